@@ -1,0 +1,139 @@
+//! The command line. Results go to standard output; progress and warnings to standard error.
+
+mod arguments;
+#[cfg(feature = "gui")]
+mod render;
+
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use clap::Parser;
+
+use crate::formats::{self, ImportOptions};
+use crate::geom::Rect;
+use crate::project::{self, ExportFormat, ExportOptions, Imported, Info, Project};
+use crate::scene::{Dem, TerrainSource};
+use crate::{Error, Progress, Result};
+use arguments::{Arguments, Command, Export, New};
+
+pub fn main() -> ExitCode {
+    let Arguments { file, command } = Arguments::parse();
+    let outcome = match command {
+        Some(command) => with_progress(|progress| run(command, progress)).and_then(|text| match writeln!(std::io::stdout(), "{text}") {
+            Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(cause.into()),
+            _ => Ok(()),
+        }),
+        None => edit(file),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("hilltown: {error}");
+            ExitCode::from(if matches!(error, Error::Cancelled) { 130 } else { 1 })
+        }
+    }
+}
+
+#[cfg(feature = "gui")]
+use crate::ui::run as edit;
+
+#[cfg(not(feature = "gui"))]
+fn edit(_: Option<PathBuf>) -> Result<()> {
+    Err(Error::invalid("this build has no editor; see --help for its commands"))
+}
+
+/// Runs work that Ctrl+C cancels cleanly, showing its progress if standard error is a terminal.
+fn with_progress<T>(work: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
+    let progress = Progress::default();
+    let handle = progress.clone();
+    ctrlc::set_handler(move || handle.cancel()).map_err(Error::invalid)?;
+    let (working, finished) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let progress = &progress;
+        scope.spawn(move || {
+            while std::io::stderr().is_terminal() && finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+                let share = progress.fraction().map_or(String::new(), |share| format!(" {:.0}%", share * 100.0));
+                // The cursor goes back to the line's start, so whatever is printed next replaces it.
+                eprint!("{:<50}\r", progress.label() + &share);
+            }
+            if std::io::stderr().is_terminal() {
+                eprint!("{:<50}\r", "");
+            }
+        });
+        let result = work(progress);
+        drop(working);
+        result
+    })
+}
+
+fn run(command: Command, progress: &Progress) -> Result<String> {
+    match command {
+        Command::New(arguments) => new(*arguments, progress),
+        Command::Export(Export { scene, outputs, cell_size, bounds }) => {
+            outputs.iter().try_for_each(|path| ExportFormat::of(path).map(drop))?;
+            let built = open(&scene, progress)?.build();
+            let lines = built.export(&outputs, ExportOptions { cell_m: cell_size, bounds: bounds.map(Rect::from_sides) }, progress)?;
+            if let count @ 1.. = built.ground.surfaces.troubled_count() {
+                eprintln!("warning: {count} features have problems; `hilltown info {}` lists them", scene.display());
+            }
+            // The process is about to end, and freeing a city piece by piece takes a while.
+            std::mem::forget(built);
+            Ok(lines.join("\n"))
+        }
+        #[cfg(feature = "gui")]
+        Command::Render(arguments) => arguments.run(progress),
+        Command::Info { file, json } => {
+            let info = Info::of_file(&file, progress)?;
+            if json { serde_json::to_string_pretty(&info).map_err(Error::invalid) } else { Ok(info.to_string()) }
+        }
+    }
+}
+
+fn warned(project: Project) -> Project {
+    project.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    project
+}
+
+fn open(scene: &Path, progress: &Progress) -> Result<Project> {
+    if formats::extension(scene) != "ron" {
+        return Err(Error::file(scene, "is not a scene (.ron); `hilltown new` makes one from a DEM"));
+    }
+    Project::open(scene, progress).map(warned)
+}
+
+fn new(arguments: New, progress: &Progress) -> Result<String> {
+    let New { scene: path, terrain, add, fit, paths, cell_size, height_range, crs, source_crs, bounds, bounds_lonlat } = arguments;
+    if formats::extension(&path) != "ron" {
+        return Err(Error::file(&path, "a scene's name must end in .ron"));
+    }
+    let dem = Dem { files: terrain, cell_size, height_range, crs, source_crs, bounds, bounds_lonlat };
+    let Project { mut scene, terrain, .. } = warned(Project::new(TerrainSource::Dem(dem), progress)?);
+    let mut lines = Vec::new();
+    for file in add {
+        let report = Imported::read(&file, &terrain, ImportOptions { fit, paths, source_crs }, progress)?.add_to(&mut scene);
+        lines.push(format!("{}: {report}", file.display()));
+    }
+    let previous = std::fs::read(&path).ok();
+    let backup = previous.as_ref().map(|bytes| back_up(&path, bytes)).transpose()?;
+    let saved = project::save(&scene, &path);
+    match backup {
+        Some(backup) if std::fs::read(&path).ok() == previous => std::fs::remove_file(backup)?,
+        Some(backup) => eprintln!("warning: {} existed, and is kept as {}", path.display(), backup.display()),
+        None => {}
+    }
+    saved?;
+    let (nodes, cell_m) = (terrain.grid.nodes, terrain.grid.cell_m);
+    lines.push(format!("{}: {} features on {} x {} samples, {} x {} m apart", path.display(), scene.len(), nodes.x, nodes.y, cell_m.x, cell_m.y));
+    Ok(lines.join("\n"))
+}
+
+/// A scene may hold days of editing, so `new` never just replaces one.
+fn back_up(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+    let name = |number: u32| path.with_added_extension(format!("{number}.bak"));
+    let backup = name((1..).find(|&number| !name(number).exists()).unwrap_or_default());
+    formats::StagedFile::write(&backup, bytes)?;
+    Ok(backup)
+}

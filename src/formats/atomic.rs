@@ -1,0 +1,54 @@
+//! Writing a file so that it is always either the old one or the whole new one.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// A file being written beside its destination. Dropping it removes it.
+pub struct StagedFile {
+    file: NamedTempFile,
+    destination: PathBuf,
+}
+
+impl StagedFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        let create = || {
+            // Replace what a link points to, not the link.
+            let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+            let old = fs::metadata(&destination).ok();
+            ensure!(old.as_ref().is_none_or(|old| old.is_file()), "is not a plain file");
+            ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "is read-only");
+            // Unlike a temporary file's, these permissions are those of any new file.
+            let open = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
+            let folder = destination.parent().unwrap_or(&destination);
+            let file = tempfile::Builder::new().prefix(".hilltown-").make_in(folder, open)?;
+            old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+            Ok(Self { file, destination })
+        };
+        create().map_err(|error: Error| error.in_file(path))
+    }
+
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.destination.parent().unwrap_or(&self.destination)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.file.persist(&self.destination).map(drop).map_err(|cause| Error::file(&self.destination, cause.error))
+    }
+
+    /// Writes a whole file, and waits until it would survive a power cut.
+    pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+        let staged = Self::create(path)?;
+        staged.file().write_all(bytes).and_then(|()| staged.file().sync_all()).map_err(|cause| Error::file(path, cause))?;
+        staged.commit()
+    }
+}

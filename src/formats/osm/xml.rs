@@ -1,0 +1,107 @@
+//! Scans an OpenStreetMap XML file, plain or compressed with gzip or bzip2.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+use std::str::FromStr;
+
+use glam::DVec2;
+use quick_xml::XmlVersion;
+use quick_xml::events::{BytesStart, Event};
+
+use super::{Element, Id, Kind, Tags};
+use crate::error::ensure;
+use crate::formats::{decoded, extension};
+use crate::{Error, Progress, Result};
+
+/// No tag or run of text in a map is anywhere near this long; an archive that unpacks without end has one.
+const MAX_EVENT_BYTES: u64 = 16 << 20;
+
+/// The element being read.
+struct Open {
+    id: Id,
+    lonlat: DVec2,
+    members: Vec<Id>,
+    tags: Tags,
+}
+
+pub(super) fn scan<T>(path: &Path, kind: Kind, progress: &Progress, pick: impl Fn(Element) -> Option<T>) -> Result<Vec<T>> {
+    let file = File::open(path)?;
+    let bytes: Box<dyn Read> = match extension(path).as_str() {
+        "gz" => Box::new(flate2::read::MultiGzDecoder::new(file)),
+        "bz2" => Box::new(bzip2::read::MultiBzDecoder::new(file)),
+        _ => Box::new(file),
+    };
+    let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(1 << 16, decoded(bytes)).take(0));
+    let wanted = match kind {
+        Kind::Node => "node",
+        Kind::Way => "way",
+        Kind::Relation => "relation",
+    };
+    progress.begin("Reading the map", 0);
+    let (mut picked, mut buffer, mut open) = (Vec::new(), Vec::new(), None::<Open>);
+    loop {
+        buffer.clear();
+        reader.get_mut().set_limit(MAX_EVENT_BYTES);
+        let position = reader.buffer_position();
+        let broken = |cause: &dyn std::fmt::Display| Error::invalid(format!("is not OpenStreetMap XML: after byte {position}: {cause}"));
+        let event = reader.read_event_into(&mut buffer).map_err(|cause| broken(&cause))?;
+        if let Event::Start(tag) | Event::Empty(tag) = &event {
+            match &mut open {
+                None if tag.name().0 == wanted => open = begin(tag, kind).map_err(|cause| broken(&cause))?,
+                Some(element) if kind != Kind::Node => add_child(element, tag).map_err(|cause| broken(&cause))?,
+                _ => {}
+            }
+        }
+        let closed = match &event {
+            Event::Empty(tag) => tag.name().0,
+            Event::End(tag) => tag.name().0,
+            Event::Eof => return Err(broken(&"it ends without </osm>")),
+            _ => continue,
+        };
+        if closed == "osm" {
+            return Ok(picked);
+        }
+        if let Some(Open { id, lonlat, members, tags }) = open.take_if(|_| closed == wanted) {
+            picked.extend(pick(Element { id, lonlat, members: &members, tags: &|| tags.clone() }));
+        }
+        progress.advance(0)?;
+    }
+}
+
+/// The values of some attributes, in one pass over them all.
+fn attributes<const N: usize>(tag: &BytesStart, names: [&str; N]) -> Result<[String; N]> {
+    let mut values = std::array::from_fn(|_| String::new());
+    for attribute in tag.attributes().with_checks(false) {
+        let attribute = attribute.map_err(Error::invalid)?;
+        if let Some(index) = names.iter().position(|name| *name == attribute.key.0) {
+            values[index] = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(Error::invalid)?.into_owned();
+        }
+    }
+    Ok(values)
+}
+
+fn number<T: FromStr>(text: &str) -> Result<T> {
+    text.trim().replace(',', ".").parse().map_err(|_| Error::invalid(format!("\"{text}\" is not a number")))
+}
+
+/// `None` for an element that an editor has marked as deleted.
+fn begin(tag: &BytesStart, kind: Kind) -> Result<Option<Open>> {
+    let [id, lon, lat, action, visible] = attributes(tag, ["id", "lon", "lat", "action", "visible"])?;
+    if action == "delete" || visible == "false" {
+        return Ok(None);
+    }
+    ensure!(kind != Kind::Node || !(lon.is_empty() || lat.is_empty()), "node {id} has no lon and lat");
+    let lonlat = if kind == Kind::Node { DVec2::new(number(&lon)?, number(&lat)?) } else { DVec2::NAN };
+    Ok(Some(Open { id: number(&id)?, lonlat, members: Vec::new(), tags: Tags::default() }))
+}
+
+fn add_child(element: &mut Open, tag: &BytesStart) -> Result<()> {
+    let [key, value, reference, kind] = attributes(tag, ["k", "v", "ref", "type"])?;
+    match (tag.name().0, kind.as_str()) {
+        ("tag", _) => element.tags.0.push((key, value)),
+        ("nd", _) | ("member", "way") if !reference.is_empty() => element.members.push(number(&reference)?),
+        _ => {}
+    }
+    Ok(())
+}

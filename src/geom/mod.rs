@@ -1,0 +1,18 @@
+//! Plane geometry, the integer lattice and quadtree addresses.
+//!
+//! This is the only module that calls a triangulator or a polygon overlay.
+
+mod bounds;
+pub mod cell;
+pub mod lattice;
+mod outline;
+pub mod plane;
+mod quadtree;
+mod ray;
+mod spatial;
+
+pub use bounds::{Aabb, Range, Rect};
+pub use outline::{Outline, Ring, ring_edges};
+pub use quadtree::{Layout, Node, TILE_CELLS};
+pub use ray::Ray;
+pub use spatial::SpatialIndex;

@@ -1,0 +1,125 @@
+//! Sound polygons, made from whatever rings a user or a file gives.
+
+use glam::DVec2;
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::float::simplify::SimplifyShape;
+
+use super::Rect;
+use super::plane::{self, Segment};
+
+/// A closed path. The first point is not repeated at the end.
+pub type Ring = Vec<DVec2>;
+
+pub fn ring_edges(ring: &[DVec2]) -> impl Iterator<Item = Segment> + '_ {
+    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| [a, b])
+}
+
+/// Positive for an anticlockwise ring.
+fn signed_area(ring: &[DVec2]) -> f64 {
+    ring_edges(ring).map(|[a, b]| (a - ring[0]).perp_dot(b - ring[0])).sum::<f64>() / 2.0
+}
+
+/// Polygons whose edges do not cross: each an anticlockwise ring followed by its clockwise holes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outline {
+    pub polygons: Vec<Vec<Ring>>,
+    pub bounds: Rect,
+}
+
+impl Outline {
+    /// The area inside an odd number of the rings, and whether their edges crossed.
+    pub fn from_rings(rings: &[Ring]) -> (Self, bool) {
+        let mut rings: Vec<Ring> = rings.iter().map(|ring| without_repeats(ring)).filter(|ring| ring.len() >= 3).collect();
+        let crossed = has_crossing(&rings);
+        let polygons = match rings.as_mut_slice() {
+            [] => Vec::new(),
+            [ring] if !crossed && signed_area(ring) != 0.0 => {
+                if signed_area(ring) < 0.0 {
+                    ring.reverse();
+                }
+                vec![rings]
+            }
+            _ => untangle(&rings),
+        };
+        let bounds = Rect::of(polygons.iter().flatten().flatten().copied());
+        (Self { polygons, bounds }, crossed)
+    }
+
+    pub fn rings(&self) -> impl Iterator<Item = &Ring> {
+        self.polygons.iter().flatten()
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = Segment> + '_ {
+        self.rings().flat_map(|ring| ring_edges(ring))
+    }
+
+    pub fn area(&self) -> f64 {
+        self.rings().map(|ring| signed_area(ring)).sum()
+    }
+
+    /// Where the outline crosses the line at `y`, in no particular order.
+    pub fn crossings_at(&self, y: f64) -> impl Iterator<Item = f64> + '_ {
+        self.edges().filter(move |[a, b]| (a.y > y) != (b.y > y)).map(move |[a, b]| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
+    }
+
+    pub fn contains(&self, point: DVec2) -> bool {
+        self.bounds.contains(point) && self.crossings_at(point.y).filter(|&x| x > point.x).count() % 2 == 1
+    }
+
+    pub fn touches(&self, rect: Rect) -> bool {
+        self.bounds.overlaps(rect) && (self.edges().any(|edge| plane::segment_touches(edge, rect)) || self.contains(rect.min))
+    }
+
+    /// Whether the two share some area; a common edge or corner is not enough.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        const INSET_M: f64 = 0.002;
+        let enters = |one: &Self, other: &Self| {
+            one.edges().any(|[a, b]| {
+                let (along, inward) = ((b - a).normalize() * INSET_M * 2.0, (b - a).normalize().perp() * INSET_M);
+                let inner = [a + along + inward, b - along + inward];
+                other.contains(inner[0]) || other.edges().any(|edge| plane::crossing(inner, edge).is_some())
+            })
+        };
+        self.bounds.overlaps(other.bounds) && (enters(self, other) || enters(other, self))
+    }
+
+    /// Anticlockwise triangles, as indices into the points of [`Self::rings`].
+    pub fn triangulate(&self) -> Vec<u32> {
+        let (mut cutter, mut all, mut part) = (earcut::Earcut::new(), Vec::new(), Vec::<u32>::new());
+        let mut first = 0;
+        for polygon in &self.polygons {
+            let mut ends: Vec<u32> = polygon.iter().map(|ring| ring.len() as u32).collect();
+            (1..ends.len()).for_each(|i| ends[i] += ends[i - 1]);
+            let count = ends.pop().unwrap_or(0);
+            cutter.earcut(polygon.iter().flatten().map(|&point| (point - self.bounds.min).to_array()), &ends, &mut part);
+            all.extend(part.iter().map(|index| index + first));
+            first += count;
+        }
+        all
+    }
+}
+
+fn without_repeats(ring: &[DVec2]) -> Ring {
+    ring_edges(ring).filter(|[a, b]| a != b).map(|[a, _]| a).collect()
+}
+
+/// Whether any two edges meet away from the ends of both.
+fn has_crossing(rings: &[Ring]) -> bool {
+    let mut edges: Vec<Segment> = rings.iter().flat_map(|ring| ring_edges(ring)).collect();
+    let west = |edge: &Segment| edge[0].x.min(edge[1].x);
+    edges.sort_unstable_by(|a, b| west(a).total_cmp(&west(b)));
+    let inner = |t: f64| t > 1e-9 && t < 1.0 - 1e-9;
+    edges.iter().enumerate().any(|(i, &edge)| {
+        let east = edge[0].x.max(edge[1].x);
+        let mut rivals = edges[i + 1..].iter().take_while(|other| west(other) <= east);
+        rivals.any(|&other| plane::crossing(edge, other).is_some_and(|(t, u)| inner(t) && inner(u)))
+    })
+}
+
+fn untangle(rings: &[Ring]) -> Vec<Vec<Ring>> {
+    let paths: Vec<Vec<[f64; 2]>> = rings.iter().map(|ring| ring.iter().map(DVec2::to_array).collect()).collect();
+    // The overlay rounds to its own fine lattice; rounding to micrometres gives the users' corners back.
+    let ring = |path: Vec<[f64; 2]>| without_repeats(&path.into_iter().map(|p| (DVec2::from(p) * 1e6).round() / 1e6).collect::<Ring>());
+    let polygons = paths.simplify_shape(FillRule::EvenOdd).into_iter().map(|shape| shape.into_iter().map(ring).collect::<Vec<_>>());
+    polygons.filter(|rings| rings.iter().all(|ring| ring.len() >= 3)).collect()
+}

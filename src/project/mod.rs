@@ -1,0 +1,90 @@
+//! An open scene, and the operations on it. The editor and the command line are both thin layers over this.
+
+mod export;
+mod import;
+mod info;
+mod terrain;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use export::{ExportFormat, ExportOptions};
+pub use import::Imported;
+pub use info::{DemInfo, Info, SceneInfo};
+pub use terrain::load_terrain;
+
+use crate::formats::{self, StagedFile};
+use crate::ground::Ground;
+use crate::scene::{Scene, TerrainSource};
+use crate::surfaces::Solver;
+use crate::terrain::Terrain;
+use crate::{Error, Progress, Result};
+
+/// A scene with its terrain loaded.
+#[derive(Clone)]
+pub struct Project {
+    pub scene: Scene,
+    pub terrain: Arc<Terrain>,
+    /// What had to be assumed about the terrain, for the user to check.
+    pub warnings: Vec<String>,
+}
+
+/// A scene with the ground that follows from it.
+#[derive(Clone)]
+pub struct Built {
+    pub scene: Scene,
+    pub ground: Ground,
+}
+
+impl Project {
+    /// An empty scene on a terrain.
+    pub fn new(source: TerrainSource, progress: &Progress) -> Result<Self> {
+        Self::load(Scene::new(source), progress)
+    }
+
+    pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
+        let scene = Scene::from_ron(&formats::read_text(path)?, &folder_of(path)?).map_err(|error| error.in_file(path))?;
+        Self::load(scene, progress).map_err(|error| error.in_file(path))
+    }
+
+    /// The town that the editor shows when it has nothing else.
+    pub fn sample(progress: &Progress) -> Result<Self> {
+        Self::load(Scene::from_ron(include_str!("../../scenes/hill-village.ron"), Path::new(""))?, progress)
+    }
+
+    pub fn load(mut scene: Scene, progress: &Progress) -> Result<Self> {
+        if let TerrainSource::Dem(dem) = &mut scene.terrain {
+            for file in &mut dem.files {
+                *file = folder_of(file)?.join(file.file_name().unwrap_or_default());
+            }
+        }
+        let (terrain, warnings) = load_terrain(&scene.terrain, progress)?;
+        Ok(Self { scene, terrain: Arc::new(terrain), warnings })
+    }
+
+    /// Solves the roads and pads. Tiles of the ground are fused later, as they are needed.
+    pub fn build(&self) -> Built {
+        let surfaces = Solver::new(self.terrain.clone()).solve(&self.scene);
+        Built { scene: self.scene.clone(), ground: Ground::bare(self.terrain.clone()).with(surfaces) }
+    }
+}
+
+/// Saves atomically, with the terrain's files named relative to `path`.
+pub fn save(scene: &Scene, path: &Path) -> Result<()> {
+    refuse_source(scene, path)?;
+    StagedFile::write(path, scene.to_ron(&folder_of(path)?).map_err(|error| error.in_file(path))?.as_bytes())
+}
+
+/// A file's folder with links resolved, so that relative paths between folders are true.
+fn folder_of(path: &Path) -> Result<PathBuf> {
+    let folder = std::path::absolute(path).and_then(|path| dunce::canonicalize(path.parent().unwrap_or(&path)));
+    folder.map_err(|cause| Error::file(path, cause))
+}
+
+fn refuse_source(scene: &Scene, path: &Path) -> Result<()> {
+    let real = |path: &Path| dunce::canonicalize(path).ok();
+    match real(path).is_some_and(|target| scene.terrain.files().iter().any(|source| real(source).as_ref() == Some(&target))) {
+        true => Err(Error::file(path, "is the scene's own terrain, which is never overwritten")),
+        false => Ok(()),
+    }
+}

@@ -1,0 +1,74 @@
+//! From a scene's terrain source to a terrain.
+
+use std::path::Path;
+
+use glam::{DAffine2, DVec2};
+use rayon::prelude::*;
+
+use crate::error::ensure;
+use crate::formats::{self, DemFile};
+use crate::geom::Rect;
+use crate::scene::{Dem, Feature, TerrainSource};
+use crate::terrain::{self, Grid, Raster, Target, Terrain};
+use crate::{Progress, Result};
+
+/// The terrain, and what had to be assumed about it.
+pub fn load_terrain(source: &TerrainSource, progress: &Progress) -> Result<(Terrain, Vec<String>)> {
+    let grid = |size: (f64, f64), cell_m: f64, height: f64| {
+        ensure!(Feature::LEVELS_M.contains(&height), "a terrain cannot be {height} m high");
+        progress.begin("Making the terrain", 0);
+        Grid::within(Rect { min: DVec2::ZERO, max: size.into() }, DVec2::splat(cell_m))
+    };
+    let mut warnings = Vec::new();
+    let terrain = match *source {
+        TerrainSource::Flat { size, cell_size, height } => Terrain::from_fn(grid(size, cell_size, height)?, |_| height)?,
+        TerrainSource::Hills { size, cell_size, relief, seed } => terrain::hills(grid(size, cell_size, relief)?, seed, relief)?,
+        TerrainSource::Dem(ref dem) => {
+            let read = |path: &Path| interpret(formats::read_dem(path, progress)?, dem, &mut warnings).map_err(|error| error.in_file(path));
+            let rasters = dem.files.iter().map(|path| &**path).map(read).collect::<Result<_>>()?;
+            let target = Target {
+                crs: dem.crs,
+                cell_m: dem.cell_size,
+                bounds: dem.bounds.map(Rect::from_sides),
+                bounds_lonlat: dem.bounds_lonlat.map(Rect::from_sides),
+            };
+            terrain::regrid(rasters, target, progress).map_err(|error| match dem.files.first() {
+                Some(path) => error.in_file(path),
+                None => error,
+            })?
+        }
+    };
+    Ok((terrain, warnings))
+}
+
+/// Adds what the scene says about a file to what the file says itself.
+fn interpret(file: DemFile, dem: &Dem, warnings: &mut Vec<String>) -> Result<Raster> {
+    let DemFile { mut raster, is_placed, white, has_unknown_units, names_height_unit } = file;
+    if !is_placed {
+        ensure!(dem.files.len() == 1, "does not say where it lies, so it cannot be joined with other files");
+        ensure!(dem.cell_size.is_some(), "does not say how far apart its samples are; give a cell size (--cell-size)");
+        raster.world_from_sample = DAffine2::from_scale(DVec2::splat(dem.cell_size.unwrap_or_default()));
+    }
+    match (white, dem.height_range) {
+        (Some(white), Some([low, high])) => {
+            let is_sound = low < high && Feature::LEVELS_M.contains(&low) && Feature::LEVELS_M.contains(&high);
+            ensure!(is_sound, "the height range {low},{high} must rise, and lie between -20,000 and 40,000 m");
+            raster.heights.par_iter_mut().for_each(|z| *z = (low + f64::from(*z) / f64::from(white) * (high - low)) as f32);
+        }
+        (Some(_), None) => ensure!(false, "holds shades of grey; give the heights of black and white (--height-range)"),
+        (None, Some(_)) => ensure!(false, "holds heights already, so a height range does not apply"),
+        (None, None) => {}
+    }
+    if raster.crs.is_none() && dem.source_crs.is_some() {
+        (raster.crs, raster.geo_keys) = (dem.source_crs, None);
+    }
+    let looks_like_degrees = is_placed && raster.cell_size().max_element() < 0.01;
+    ensure!(
+        raster.crs.is_some() || !(has_unknown_units || looks_like_degrees),
+        "is not in metres and names no EPSG code; give its coordinate system (--source-crs)"
+    );
+    if let Some(crs) = raster.crs.filter(|crs| !crs.is_geographic() && !crs.is_in_metres() && !names_height_unit) {
+        warnings.push(format!("{crs} is not in metres, and the DEM names no unit for its heights; they are taken as metres"));
+    }
+    Ok(raster)
+}

@@ -1,0 +1,205 @@
+//! What a user places on the ground.
+
+use std::ops::RangeInclusive;
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::Road;
+use crate::geom::{Rect, Ring};
+
+/// Unique across kinds, and never changed by an edit.
+pub type FeatureId = u32;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Feature {
+    Road(Road),
+    House(House),
+    Area(Area),
+}
+
+/// How a house meets the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Fit {
+    /// The floor sits at the highest ground under it, on a foundation.
+    #[default]
+    Raise,
+    /// The ground under it is levelled.
+    Flatten,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct House {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    pub fit: Fit,
+    /// From the floor to the top of the roof.
+    pub height: f64,
+    /// The floor level when flattened, instead of the one that balances cut and fill.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub base: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub earthworks: Overrides,
+    /// A ring inside another is a courtyard.
+    pub outline: Vec<Ring>,
+}
+
+impl House {
+    pub const DEFAULT_HEIGHT_M: f64 = 7.0;
+    pub const HEIGHTS_M: RangeInclusive<f64> = 0.1..=1000.0;
+
+    pub fn new(outline: Vec<Ring>, fit: Fit) -> Self {
+        Self { name: String::new(), fit, height: Self::DEFAULT_HEIGHT_M, base: None, earthworks: Overrides::default(), outline }
+    }
+}
+
+/// Ground that is levelled for a whole neighbourhood.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Area {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    /// Its level, instead of the one that balances cut and fill.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub base: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub earthworks: Overrides,
+    pub outline: Vec<Ring>,
+}
+
+/// How the ground leads from a feature back to the terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Earthworks {
+    /// Metres across for each metre up.
+    pub cut_slope: f64,
+    /// Metres across for each metre down.
+    pub fill_slope: f64,
+    /// No ground moves farther from the feature than this, in metres.
+    pub reach: f64,
+    /// Retaining walls instead of slopes.
+    pub walls: bool,
+}
+
+impl Earthworks {
+    pub const SLOPES: RangeInclusive<f64> = 0.1..=20.0;
+    pub const REACHES_M: RangeInclusive<f64> = 1.0..=200.0;
+
+    pub fn with(self, own: &Overrides) -> Self {
+        Self {
+            cut_slope: own.cut_slope.unwrap_or(self.cut_slope),
+            fill_slope: own.fill_slope.unwrap_or(self.fill_slope),
+            reach: own.reach.unwrap_or(self.reach),
+            walls: own.walls.unwrap_or(self.walls),
+        }
+    }
+
+    pub fn check(&self) -> Result<(), String> {
+        within("cut slope", self.cut_slope, Self::SLOPES)?;
+        within("fill slope", self.fill_slope, Self::SLOPES)?;
+        within("reach", self.reach, Self::REACHES_M)
+    }
+}
+
+impl Default for Earthworks {
+    fn default() -> Self {
+        Self { cut_slope: 1.0, fill_slope: 1.5, reach: 30.0, walls: false }
+    }
+}
+
+/// Where a feature departs from the scene's [`Earthworks`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Overrides {
+    #[serde(skip_serializing_if = "is_default")]
+    pub cut_slope: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fill_slope: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub reach: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub walls: Option<bool>,
+}
+
+impl Feature {
+    pub const LEVELS_M: RangeInclusive<f64> = -20_000.0..=40_000.0;
+
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Road(_) => "road",
+            Self::House(_) => "house",
+            Self::Area(_) => "area",
+        }
+    }
+
+    pub fn earthworks(&self) -> &Overrides {
+        let (Self::Road(Road { earthworks, .. }) | Self::House(House { earthworks, .. }) | Self::Area(Area { earthworks, .. })) = self;
+        earthworks
+    }
+
+    /// A house's or an area's rings; a road has none.
+    pub fn rings(&self) -> &[Ring] {
+        match self {
+            Self::Road(_) => &[],
+            Self::House(House { outline, .. }) | Self::Area(Area { outline, .. }) => outline,
+        }
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = DVec2> + '_ {
+        let line = if let Self::Road(road) = self { road.points.as_slice() } else { &[] };
+        line.iter().map(|point| point.at()).chain(self.rings().iter().flatten().copied())
+    }
+
+    pub fn bounds(&self) -> Rect {
+        Rect::of(self.points())
+    }
+
+    pub fn move_points(&mut self, mut to: impl FnMut(DVec2) -> DVec2) {
+        match self {
+            Self::Road(road) => road.points.iter_mut().for_each(|point| (point.x, point.y) = to(point.at()).into()),
+            Self::House(House { outline, .. }) | Self::Area(Area { outline, .. }) => {
+                outline.iter_mut().flatten().for_each(|point| *point = to(*point));
+            }
+        }
+    }
+
+    /// Says why the feature cannot be built, if a number is outside its limits.
+    pub fn check(&self) -> Result<(), String> {
+        self.points().flat_map(|point| point.to_array()).try_for_each(|value| within("coordinate", value, -1e8..=1e8))?;
+        Earthworks::default().with(self.earthworks()).check()?;
+        let base = match self {
+            Self::Road(road) => return road.check(),
+            Self::House(house) => within("height", house.height, House::HEIGHTS_M).map(|()| house.base)?,
+            Self::Area(area) => area.base,
+        };
+        within("size", self.bounds().size().max_element().max(0.0), 0.0..=20_000.0)?;
+        base.map_or(Ok(()), |base| within("base", base, Self::LEVELS_M))
+    }
+}
+
+impl From<Road> for Feature {
+    fn from(road: Road) -> Self {
+        Self::Road(road)
+    }
+}
+
+impl From<House> for Feature {
+    fn from(house: House) -> Self {
+        Self::House(house)
+    }
+}
+
+impl From<Area> for Feature {
+    fn from(area: Area) -> Self {
+        Self::Area(area)
+    }
+}
+
+pub(super) fn within(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<(), String> {
+    if range.contains(&value) { Ok(()) } else { Err(format!("{what} {value} is outside {} to {}", range.start(), range.end())) }
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,109 @@
+//! The document. It stores only intent; everything else is a pure function of it.
+
+mod feature;
+mod file;
+mod history;
+mod road;
+mod source;
+
+use std::sync::Arc;
+
+pub use feature::{Area, Earthworks, Feature, FeatureId, Fit, House, Overrides};
+pub use history::History;
+pub use road::{Road, RoadClass, RoadPoint, Structure};
+pub use source::{Dem, TerrainSource};
+
+use crate::SharedMap;
+
+/// Clones are cheap and share every feature that neither changes.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub terrain: TerrainSource,
+    pub earthworks: Earthworks,
+    features: SharedMap<FeatureId, Shared>,
+    next_id: FeatureId,
+}
+
+#[derive(Clone, Debug)]
+struct Shared(Arc<Feature>);
+
+impl PartialEq for Shared {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl PartialEq for Scene {
+    fn eq(&self, other: &Self) -> bool {
+        self.terrain == other.terrain && self.earthworks == other.earthworks && self.differences(other).is_empty()
+    }
+}
+
+impl Scene {
+    pub fn new(terrain: TerrainSource) -> Self {
+        Self { terrain, earthworks: Earthworks::default(), features: SharedMap::default(), next_id: 1 }
+    }
+
+    pub fn get(&self, id: FeatureId) -> Option<&Feature> {
+        self.features.get(&id).map(|shared| &*shared.0)
+    }
+
+    pub fn road(&self, id: FeatureId) -> Option<&Road> {
+        match self.get(id)? {
+            Feature::Road(road) => Some(road),
+            _ => None,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.features.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.features.is_empty()
+    }
+
+    /// Every feature, by rising id.
+    pub fn features(&self) -> Vec<(FeatureId, &Feature)> {
+        let mut all: Vec<_> = self.features.iter().map(|(id, shared)| (*id, &*shared.0)).collect();
+        all.sort_unstable_by_key(|(id, _)| *id);
+        all
+    }
+
+    pub fn add(&mut self, feature: impl Into<Feature>) -> FeatureId {
+        let id = self.next_id;
+        self.put(id, feature.into());
+        id
+    }
+
+    /// Adds or replaces the feature with this id.
+    pub fn put(&mut self, id: FeatureId, feature: Feature) {
+        self.next_id = self.next_id.max(id + 1);
+        self.features.insert(id, Shared(Arc::new(feature)));
+    }
+
+    /// Changes a copy of one feature, if it exists, and swaps it in.
+    pub fn change(&mut self, id: FeatureId, edit: impl FnOnce(&mut Feature)) {
+        if let Some(mut feature) = self.get(id).cloned() {
+            edit(&mut feature);
+            self.put(id, feature);
+        }
+    }
+
+    pub fn change_road(&mut self, id: FeatureId, edit: impl FnOnce(&mut Road)) {
+        self.change(id, |feature| {
+            if let Feature::Road(road) = feature {
+                edit(road);
+            }
+        });
+    }
+
+    pub fn remove(&mut self, id: FeatureId) {
+        self.features.remove(&id);
+    }
+
+    /// The features that were added, removed or changed, found without reading those that are shared.
+    pub fn differences(&self, other: &Self) -> Vec<FeatureId> {
+        self.features.differences(&other.features)
+    }
+}

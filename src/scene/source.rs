@@ -1,0 +1,51 @@
+//! Where a scene's natural ground comes from.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::feature::is_default;
+use crate::terrain::Crs;
+
+/// Sizes are in metres, east and north.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum TerrainSource {
+    Flat { size: (f64, f64), cell_size: f64, height: f64 },
+    Hills { size: (f64, f64), cell_size: f64, relief: f64, seed: i32 },
+    Dem(Dem),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Dem {
+    /// Absolute in memory, relative to the scene on disk.
+    pub files: Vec<PathBuf>,
+    /// A plain image's spacing, or the one that a georeferenced DEM is resampled to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cell_size: Option<f64>,
+    /// The heights of black and white in a plain image.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub height_range: Option<[f64; 2]>,
+    /// The scene's CRS, instead of the DEM's own or its UTM zone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub crs: Option<Crs>,
+    /// The CRS of files that name none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source_crs: Option<Crs>,
+    /// West, south, east and north, in the scene's CRS.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bounds: Option<[f64; 4]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bounds_lonlat: Option<[f64; 4]>,
+}
+
+impl TerrainSource {
+    pub fn files(&self) -> &[PathBuf] {
+        if let Self::Dem(dem) = self { &dem.files } else { &[] }
+    }
+
+    pub(super) fn files_mut(&mut self) -> &mut [PathBuf] {
+        if let Self::Dem(dem) = self { &mut dem.files } else { &mut [] }
+    }
+}

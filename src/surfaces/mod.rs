@@ -1,0 +1,130 @@
+//! From a scene to the surfaces that are cut into the ground: roads, junctions and pads, with heights.
+//!
+//! [`Solver`] keeps a [`Surfaces`] up to date. Its result depends only on the scene, never on the
+//! edits that led there or on the number of threads.
+
+mod footprints;
+mod model;
+mod problem;
+mod roads;
+mod shape;
+mod solver;
+mod summary;
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+pub use model::{Building, DeckPoint, Model, Span};
+pub use problem::{Problem, Trouble};
+pub use shape::{Brink, Kind, Shape, Slopes};
+pub use solver::Solver;
+pub use summary::Summary;
+
+use crate::SharedMap;
+use crate::geom::{Layout, Node, Outline, Rect, SpatialIndex};
+use crate::scene::{FeatureId, Structure};
+
+/// What was built for a footprint, or for one stretch of a road.
+#[derive(Debug, Default, PartialEq)]
+pub struct Part {
+    pub shapes: Vec<Arc<Shape>>,
+    pub models: Vec<Arc<Model>>,
+    pub centreline: Option<Centreline>,
+    /// An area's outline and level.
+    pub terrace: Option<(Arc<Outline>, f64)>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Centreline {
+    pub structure: Structure,
+    pub stations: Vec<DVec3>,
+}
+
+/// An immutable snapshot. Clones are cheap.
+#[derive(Clone, Default)]
+pub struct Surfaces {
+    /// By the ground that each can influence.
+    shapes: SpatialIndex<Arc<Shape>>,
+    models: SpatialIndex<Arc<Model>>,
+    parts: SharedMap<FeatureId, Arc<[Arc<Part>]>>,
+    troubled: SharedMap<FeatureId, ()>,
+    summaries: SharedMap<Node, Summary>,
+    junctions: usize,
+}
+
+impl Surfaces {
+    /// The shapes that can move ground in a rectangle, those that win a face first.
+    pub fn shapes_near(&self, rect: Rect) -> Vec<&Arc<Shape>> {
+        let mut shapes = self.shapes.query(rect);
+        shapes.sort_unstable_by(|a, b| a.precedence(b));
+        shapes
+    }
+
+    pub fn models_in(&self, rect: Rect) -> Vec<&Arc<Model>> {
+        self.models.query(rect)
+    }
+
+    /// The models that a node draws: each belongs to the tile under its middle.
+    pub fn models_of(&self, layout: &Layout, node: Node) -> Vec<&Arc<Model>> {
+        let mut models = self.models.query(layout.rect(node).grown(1e-6));
+        models.retain(|model| Node::containing(layout.cell_at(model.bounds().centre()), node.level) == node);
+        models
+    }
+
+    /// The features whose pavement, pad or model may overlap a rectangle, by rising id.
+    pub fn features_near(&self, rect: Rect) -> Vec<FeatureId> {
+        let shapes = self.shapes.query(rect).into_iter().filter(|shape| shape.bounds.overlaps(rect));
+        let mut ids: Vec<_> = shapes.map(|shape| shape.feature).chain(self.models_in(rect).iter().map(|model| model.feature())).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+
+    /// A road's parts are in order along it.
+    pub fn parts(&self, id: FeatureId) -> &[Arc<Part>] {
+        self.parts.get(&id).map_or(&[], |parts| parts)
+    }
+
+    pub fn building(&self, id: FeatureId) -> Option<&Building> {
+        match &**self.parts(id).first()?.models.first()? {
+            Model::Building(building) => Some(building),
+            Model::Span(_) => None,
+        }
+    }
+
+    pub fn centrelines(&self, id: FeatureId) -> impl Iterator<Item = &Centreline> {
+        self.parts(id).iter().filter_map(|part| part.centreline.as_ref())
+    }
+
+    /// `None` where there is only natural ground.
+    pub fn summary(&self, node: Node) -> Option<&Summary> {
+        self.summaries.get(&node)
+    }
+
+    /// Whether some shape can move ground in the node.
+    pub fn is_shaped(&self, node: Node) -> bool {
+        self.summary(node).is_some_and(|summary| summary.shaped)
+    }
+
+    /// Nodes at which three or more roads meet.
+    pub fn junction_count(&self) -> usize {
+        self.junctions
+    }
+
+    pub fn problems_of(&self, id: FeatureId) -> impl Iterator<Item = &Problem> {
+        self.parts(id).iter().flat_map(|part| &part.problems)
+    }
+
+    pub fn troubled_count(&self) -> usize {
+        self.troubled.len()
+    }
+
+    /// Every problem, by feature.
+    pub fn problems(&self) -> Vec<&Problem> {
+        let mut ids: Vec<FeatureId> = self.troubled.iter().map(|(id, ())| *id).collect();
+        ids.sort_unstable();
+        ids.into_iter().flat_map(|id| self.problems_of(id)).collect()
+    }
+}

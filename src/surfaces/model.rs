@@ -1,0 +1,73 @@
+//! What stands on, over or under the ground without being part of it.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use crate::geom::{Outline, Range, Rect};
+use crate::scene::{FeatureId, Structure};
+
+#[derive(Debug, PartialEq)]
+pub enum Model {
+    Building(Building),
+    Span(Span),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Building {
+    pub feature: FeatureId,
+    pub outline: Arc<Outline>,
+    pub height_m: f64,
+    /// The floor of a flattened house. A raised one's follows from the finished ground.
+    pub pad_level: Option<f64>,
+    /// The natural ground under it, from samples.
+    pub natural: Range,
+}
+
+/// A short piece of a bridge or a tunnel.
+#[derive(Debug, PartialEq)]
+pub struct Span {
+    pub feature: FeatureId,
+    pub structure: Structure,
+    pub half_width_m: f64,
+    pub points: Vec<DeckPoint>,
+    /// Whether the structure ends at the first and at the last point.
+    pub ends: [bool; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DeckPoint {
+    /// On the centreline of the road's surface.
+    pub at: DVec3,
+    pub forward: DVec2,
+    pub natural: f64,
+    pub pier: bool,
+}
+
+impl Span {
+    /// From the road to the top of a tunnel's lining.
+    pub const TUBE_HEIGHT_M: f64 = 5.0;
+    pub const WALL_M: f64 = 0.4;
+}
+
+impl Model {
+    pub fn feature(&self) -> FeatureId {
+        let (Self::Building(Building { feature, .. }) | Self::Span(Span { feature, .. })) = self;
+        *feature
+    }
+
+    pub fn bounds(&self) -> Rect {
+        match self {
+            Self::Building(building) => building.outline.bounds,
+            Self::Span(span) => Rect::of(span.points.iter().map(|point| point.at.truncate())).grown(span.half_width_m + 1.0),
+        }
+    }
+
+    /// The levels that it stands on, and how far it rises above them.
+    pub(super) fn levels(&self) -> (Range, f64) {
+        match self {
+            Self::Building(building) => (building.natural.union(Range::of(building.pad_level)), building.height_m),
+            Self::Span(span) => (Range::of(span.points.iter().flat_map(|point| [point.at.z, point.natural])), Span::TUBE_HEIGHT_M + 1.0),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What could not be built as asked, and where.
+
+use std::fmt;
+
+use glam::DVec2;
+
+use crate::scene::FeatureId;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    pub feature: FeatureId,
+    pub at: DVec2,
+    pub trouble: Trouble,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Trouble {
+    LeftOut(String),
+    OutsideTerrain,
+    Repaired,
+    /// Grades are rise over run. `ends` are those of the part that is too steep.
+    TooSteep { grade: f64, limit: f64, length_m: f64, ends: [DVec2; 2] },
+    SlopeFallsShort { reach_m: f64 },
+    LowClearance { other: FeatureId, gap_m: f64 },
+    BuriedBridge { depth_m: f64 },
+}
+
+impl Trouble {
+    /// A stable name, for programs.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::LeftOut(_) => "left-out",
+            Self::OutsideTerrain => "outside-terrain",
+            Self::Repaired => "repaired",
+            Self::TooSteep { .. } => "too-steep",
+            Self::SlopeFallsShort { .. } => "slope-falls-short",
+            Self::LowClearance { .. } => "low-clearance",
+            Self::BuriedBridge { .. } => "buried-bridge",
+        }
+    }
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::LeftOut(cause) => write!(f, "not built: {cause}"),
+            Self::OutsideTerrain => write!(f, "lies outside the terrain"),
+            Self::Repaired => write!(f, "its outline crosses itself and was repaired"),
+            Self::TooSteep { grade, limit, length_m, .. } => {
+                write!(f, "up to {:.1}% steep for {length_m:.0} m; its limit is {:.1}%", grade * 100.0, limit * 100.0)
+            }
+            Self::SlopeFallsShort { reach_m } => write!(f, "its slope does not meet the ground within {reach_m} m"),
+            Self::LowClearance { other, gap_m } => write!(f, "clears road {other} by only {gap_m:.1} m"),
+            Self::BuriedBridge { depth_m } => write!(f, "its bridge runs {depth_m:.1} m under the ground"),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Brings the surfaces up to date with a scene, rebuilding only what its differences reach.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::roads::Network;
+use super::summary::Touched;
+use super::{Model, Part, Problem, Shape, Surfaces, Trouble, footprints};
+use crate::geom::Rect;
+use crate::scene::{Feature, FeatureId, Scene};
+use crate::terrain::Terrain;
+
+pub struct Solver {
+    terrain: Arc<Terrain>,
+    scene: Option<Scene>,
+    network: Network,
+    surfaces: Surfaces,
+}
+
+impl Solver {
+    pub fn new(terrain: Arc<Terrain>) -> Self {
+        Self { terrain, scene: None, network: Network::default(), surfaces: Surfaces::default() }
+    }
+
+    pub fn terrain(&self) -> &Arc<Terrain> {
+        &self.terrain
+    }
+
+    pub fn solve(&mut self, scene: &Scene) -> Surfaces {
+        let old = self.scene.replace(scene.clone()).unwrap_or_else(|| Scene::new(scene.terrain.clone()));
+        let mut changed = scene.differences(&old);
+        if old.earthworks != scene.earthworks {
+            changed.extend(scene.features().iter().map(|(id, _)| id));
+        }
+        changed.sort_unstable();
+        changed.dedup();
+
+        let mut touched = Touched::default();
+        let (mut roads, mut areas, mut houses) = (Vec::new(), Vec::new(), Vec::new());
+        for &id in &changed {
+            for area in [old.get(id), scene.get(id)].into_iter().flatten().filter(|feature| matches!(feature, Feature::Area(_))) {
+                houses.extend(self.houses_in(area.bounds(), scene));
+            }
+            let feature = scene.get(id).map(|feature| feature.check().map(|()| feature));
+            match feature {
+                Some(Ok(Feature::Road(road))) => roads.push((id, Some(road))),
+                _ if old.road(id).is_some() => roads.push((id, None)),
+                _ => {}
+            }
+            match feature {
+                Some(Ok(Feature::Road(_))) => {}
+                Some(Ok(Feature::Area(_))) => areas.push(id),
+                Some(Ok(Feature::House(_))) => houses.push(id),
+                Some(Err(cause)) => {
+                    let first = scene.get(id).and_then(|feature| feature.points().next());
+                    let at = first.filter(|at| at.is_finite()).unwrap_or(self.terrain.extent().centre());
+                    let problems = vec![Problem { feature: id, at, trouble: Trouble::LeftOut(cause) }];
+                    self.replace(id, vec![Arc::new(Part { problems, ..Part::default() })], &mut touched);
+                }
+                None => self.replace(id, Vec::new(), &mut touched),
+            }
+        }
+        houses.sort_unstable();
+        houses.dedup();
+
+        for (id, parts) in self.network.update(&roads, scene.earthworks, &self.terrain) {
+            self.replace(id, parts, &mut touched);
+        }
+        self.surfaces.junctions = self.network.junction_count();
+        for ids in [areas, houses] {
+            let build = |&id: &FeatureId| {
+                Some((id, Arc::new(footprints::build(id, scene.get(id)?, scene.earthworks, &self.terrain, &self.surfaces))))
+            };
+            for (id, part) in ids.par_iter().with_min_len(16).filter_map(build).collect::<Vec<_>>() {
+                self.replace(id, vec![part], &mut touched);
+            }
+        }
+        self.surfaces.summarise(&self.terrain.layout, touched);
+        self.surfaces.clone()
+    }
+
+    /// The sound houses that may stand on an area.
+    fn houses_in(&self, rect: Rect, scene: &Scene) -> Vec<FeatureId> {
+        let ids = self.surfaces.models_in(rect).into_iter().map(|model| model.feature());
+        ids.filter(|&id| scene.get(id).is_some_and(|feature| matches!(feature, Feature::House(_)) && feature.check().is_ok())).collect()
+    }
+
+    /// Swaps a feature's parts, touching only the tiles of shapes and models that really differ.
+    fn replace(&mut self, id: FeatureId, parts: Vec<Arc<Part>>, touched: &mut Touched) {
+        let Self { terrain, surfaces, .. } = self;
+        let (layout, extent) = (&terrain.layout, terrain.extent());
+        if parts.iter().any(|part| !part.problems.is_empty()) {
+            surfaces.troubled.insert(id, ());
+        } else {
+            surfaces.troubled.remove(&id);
+        }
+        let old = if parts.is_empty() { surfaces.parts.remove(&id) } else { surfaces.parts.insert(id, parts.as_slice().into()) };
+        let old = old.unwrap_or_default();
+        let (gone, come) = (only_in(&old, &parts), only_in(&parts, &old));
+
+        let reach = |shape: &Shape| shape.influence().intersection(extent);
+        for (shape, added) in changes(&gone, &come, |part| &part.shapes, |shape| shape.bounds) {
+            if added {
+                surfaces.shapes.insert(reach(shape), shape.clone());
+            } else {
+                surfaces.shapes.remove(reach(shape), |held| held == shape);
+            }
+            touched.ground.extend(layout.nodes_in(reach(shape).grown(1e-6), 0));
+        }
+        // A model that juts over the rim may have its middle outside; its tile must still find it.
+        let place = |model: &Model| Rect::of([model.bounds().min, model.bounds().max].map(|corner| extent.clamp(corner)));
+        for (model, added) in changes(&gone, &come, |part| &part.models, Model::bounds) {
+            if added {
+                surfaces.models.insert(place(model), model.clone());
+            } else {
+                surfaces.models.remove(place(model), |held| held == model);
+            }
+            touched.models.insert(layout.tile_at(model.bounds().centre()));
+        }
+    }
+}
+
+fn only_in<'a>(parts: &'a [Arc<Part>], others: &[Arc<Part>]) -> Vec<&'a Part> {
+    let others: FxHashSet<*const Part> = others.iter().map(Arc::as_ptr).collect();
+    parts.iter().filter(|part| !others.contains(&Arc::as_ptr(part))).map(|part| &**part).collect()
+}
+
+/// The items that were removed (`false`) or added (`true`), less those that came back equal.
+fn changes<'a, T: PartialEq>(
+    gone: &[&'a Part],
+    come: &[&'a Part],
+    items: impl Fn(&'a Part) -> &'a Vec<Arc<T>>,
+    bounds: impl Fn(&T) -> Rect,
+) -> Vec<(&'a Arc<T>, bool)> {
+    let key = |item: &T| bounds(item).sides().map(f64::to_bits);
+    let mut removed: FxHashMap<[u64; 4], Vec<&Arc<T>>> = FxHashMap::default();
+    gone.iter().flat_map(|part| items(part)).for_each(|item| removed.entry(key(item)).or_default().push(item));
+    let mut is_new = |item: &&Arc<T>| {
+        let twins = removed.get_mut(&key(item));
+        twins.and_then(|twins| Some(twins.swap_remove(twins.iter().position(|twin| twin == item)?))).is_none()
+    };
+    let added: Vec<_> = come.iter().flat_map(|part| items(part)).filter(&mut is_new).map(|item| (item, true)).collect();
+    removed.into_values().flatten().map(|item| (item, false)).chain(added).collect()
+}

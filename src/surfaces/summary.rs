@@ -1,0 +1,94 @@
+//! What each quadtree node holds, and when that last changed.
+//!
+//! Caches are never told to forget: they compare the revision that they were built at with these.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::Surfaces;
+use crate::geom::{Layout, Node, Range, Rect};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Summary {
+    /// Changes whenever the ground or a model in the node may have. Never zero, never reused.
+    pub revision: u64,
+    /// Changes whenever the ground may have.
+    pub ground_revision: u64,
+    pub shaped: bool,
+    /// The farthest that a shape moves the ground up or down.
+    pub max_move_m: f64,
+    /// The levels of shapes, and those that models stand on.
+    pub levels: Range,
+    /// What the node's models cover, which may jut out of it.
+    pub models: Rect,
+    pub tallest_m: f64,
+}
+
+impl Summary {
+    const EMPTY: Self =
+        Self { revision: 0, ground_revision: 0, shaped: false, max_move_m: 0.0, levels: Range::EMPTY, models: Rect::EMPTY, tallest_m: 0.0 };
+
+    fn merged(self, other: &Self) -> Self {
+        Self {
+            shaped: self.shaped || other.shaped,
+            max_move_m: self.max_move_m.max(other.max_move_m),
+            levels: self.levels.union(other.levels),
+            models: self.models.union(other.models),
+            tallest_m: self.tallest_m.max(other.tallest_m),
+            ..self
+        }
+    }
+}
+
+/// The tiles that an update has touched.
+#[derive(Default)]
+pub(super) struct Touched {
+    pub ground: FxHashSet<Node>,
+    pub models: FxHashSet<Node>,
+}
+
+impl Surfaces {
+    pub(super) fn summarise(&mut self, layout: &Layout, Touched { ground, mut models }: Touched) {
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
+        let revision = REVISIONS.fetch_add(1, Relaxed);
+        // A model that juts into changed ground is drawn by another tile, which must refit it.
+        let standing = Vec::from_iter(&ground).into_par_iter().with_min_len(64).flat_map_iter(|&tile| self.models_in(layout.rect(tile)));
+        models.extend(standing.map(|model| layout.tile_at(model.bounds().centre())).collect::<Vec<_>>());
+        let mut nodes: Vec<Node> = models.union(&ground).copied().collect();
+        while !nodes.is_empty() {
+            let summary = |&node: &Node| {
+                let children = layout.children(node).filter_map(|child| self.summary(child));
+                let held = if node.level == 0 { self.survey_tile(layout, node) } else { children.fold(Summary::EMPTY, Summary::merged) };
+                let kept = self.summary(node).filter(|_| node.level == 0 && !ground.contains(&node));
+                Summary { revision, ground_revision: kept.map_or(revision, |old| old.ground_revision), ..held }
+            };
+            let summaries: Vec<Summary> = nodes.par_iter().with_min_len(64).map(summary).collect();
+            for (&node, summary) in nodes.iter().zip(summaries) {
+                if summary.levels.is_empty() {
+                    self.summaries.remove(&node);
+                } else {
+                    self.summaries.insert(node, summary);
+                }
+            }
+            nodes = nodes.into_iter().filter(|&node| node != layout.root()).map(Node::parent).collect();
+            nodes.sort_unstable();
+            nodes.dedup();
+        }
+    }
+
+    fn survey_tile(&self, layout: &Layout, tile: Node) -> Summary {
+        let shapes = self.shapes.query(layout.rect(tile)).into_iter().map(|shape| Summary {
+            shaped: true,
+            max_move_m: shape.lifts.high.max(-shape.lifts.low),
+            levels: shape.heights,
+            ..Summary::EMPTY
+        });
+        let models = self.models_of(layout, tile).into_iter().map(|model| {
+            let (levels, tallest_m) = model.levels();
+            Summary { levels, tallest_m, models: model.bounds(), ..Summary::EMPTY }
+        });
+        shapes.chain(models).fold(Summary::EMPTY, |all, one| all.merged(&one))
+    }
+}
