@@ -82,7 +82,10 @@ impl<K: Copy + Eq + Hash, V: Clone> SharedMap<K, V> {
     where
         V: PartialEq,
     {
-        fn unshared<'a, T>(a: &'a Branch<Arc<T>>, b: &'a Branch<Arc<T>>) -> impl Iterator<Item = (&'a Arc<T>, &'a Arc<T>)> {
+        fn unshared<'a, T>(
+            a: &'a Branch<Arc<T>>,
+            b: &'a Branch<Arc<T>>,
+        ) -> impl Iterator<Item = (&'a Arc<T>, &'a Arc<T>)> {
             a.iter().zip(b.iter()).filter(|(a, b)| !Arc::ptr_eq(a, b))
         }
         let mut keys = Vec::new();

@@ -85,11 +85,16 @@ pub struct Export {
 }
 
 pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let numbers: Option<Vec<f64>> = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite())).collect();
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite())).collect();
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("expected {N} numbers separated by commas"))
 }
 
 fn sides(text: &str) -> Result<[f64; 4], String> {
     let sides @ [west, south, east, north] = numbers(text)?;
-    if west < east && south < north { Ok(sides) } else { Err("west must be less than east, and south less than north".into()) }
+    if west < east && south < north {
+        Ok(sides)
+    } else {
+        Err("west must be less than east, and south less than north".into())
+    }
 }

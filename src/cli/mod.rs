@@ -22,9 +22,11 @@ use arguments::{Arguments, Command, Export, New};
 pub fn main() -> ExitCode {
     let Arguments { file, command } = Arguments::parse();
     let outcome = match command {
-        Some(command) => with_progress(|progress| run(command, progress)).and_then(|text| match writeln!(std::io::stdout(), "{text}") {
-            Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(cause.into()),
-            _ => Ok(()),
+        Some(command) => with_progress(|progress| run(command, progress)).and_then(|text| {
+            match writeln!(std::io::stdout(), "{text}") {
+                Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(cause.into()),
+                _ => Ok(()),
+            }
         }),
         None => edit(file),
     };
@@ -54,7 +56,9 @@ fn with_progress<T>(work: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
     std::thread::scope(|scope| {
         let progress = &progress;
         scope.spawn(move || {
-            while std::io::stderr().is_terminal() && finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+            while std::io::stderr().is_terminal()
+                && finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout)
+            {
                 let share = progress.fraction().map_or(String::new(), |share| format!(" {:.0}%", share * 100.0));
                 // The cursor goes back to the line's start, so whatever is printed next replaces it.
                 eprint!("{:<50}\r", progress.label() + &share);
@@ -75,7 +79,11 @@ fn run(command: Command, progress: &Progress) -> Result<String> {
         Command::Export(Export { scene, outputs, cell_size, bounds }) => {
             outputs.iter().try_for_each(|path| ExportFormat::of(path).map(drop))?;
             let built = open(&scene, progress)?.build();
-            let lines = built.export(&outputs, ExportOptions { cell_m: cell_size, bounds: bounds.map(Rect::from_sides) }, progress)?;
+            let lines = built.export(
+                &outputs,
+                ExportOptions { cell_m: cell_size, bounds: bounds.map(Rect::from_sides) },
+                progress,
+            )?;
             if let count @ 1.. = built.ground.surfaces.troubled_count() {
                 eprintln!("warning: {count} features have problems; `hilltown info {}` lists them", scene.display());
             }
@@ -105,7 +113,8 @@ fn open(scene: &Path, progress: &Progress) -> Result<Project> {
 }
 
 fn new(arguments: New, progress: &Progress) -> Result<String> {
-    let New { scene: path, terrain, add, fit, paths, cell_size, height_range, crs, source_crs, bounds, bounds_lonlat } = arguments;
+    let New { scene: path, terrain, add, fit, paths, cell_size, height_range, crs, source_crs, bounds, bounds_lonlat } =
+        arguments;
     if formats::extension(&path) != "ron" {
         return Err(Error::file(&path, "a scene's name must end in .ron"));
     }
@@ -113,7 +122,8 @@ fn new(arguments: New, progress: &Progress) -> Result<String> {
     let Project { mut scene, terrain, .. } = warned(Project::new(TerrainSource::Dem(dem), progress)?);
     let mut lines = Vec::new();
     for file in add {
-        let report = Imported::read(&file, &terrain, ImportOptions { fit, paths, source_crs }, progress)?.add_to(&mut scene);
+        let report =
+            Imported::read(&file, &terrain, ImportOptions { fit, paths, source_crs }, progress)?.add_to(&mut scene);
         lines.push(format!("{}: {report}", file.display()));
     }
     let previous = std::fs::read(&path).ok();
@@ -126,7 +136,15 @@ fn new(arguments: New, progress: &Progress) -> Result<String> {
     }
     saved?;
     let (nodes, cell_m) = (terrain.grid.nodes, terrain.grid.cell_m);
-    lines.push(format!("{}: {} features on {} x {} samples, {} x {} m apart", path.display(), scene.len(), nodes.x, nodes.y, cell_m.x, cell_m.y));
+    lines.push(format!(
+        "{}: {} features on {} x {} samples, {} x {} m apart",
+        path.display(),
+        scene.len(),
+        nodes.x,
+        nodes.y,
+        cell_m.x,
+        cell_m.y
+    ));
     Ok(lines.join("\n"))
 }
 

@@ -48,7 +48,11 @@ impl StagedFile {
     /// Writes a whole file, and waits until it would survive a power cut.
     pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         let staged = Self::create(path)?;
-        staged.file().write_all(bytes).and_then(|()| staged.file().sync_all()).map_err(|cause| Error::file(path, cause))?;
+        staged
+            .file()
+            .write_all(bytes)
+            .and_then(|()| staged.file().sync_all())
+            .map_err(|cause| Error::file(path, cause))?;
         staged.commit()
     }
 }

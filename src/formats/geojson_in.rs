@@ -32,12 +32,14 @@ struct Row {
 type Shapes = std::result::Result<(Tags, Vec<Geometry>), String>;
 
 pub fn read(text: &str, import: &mut Import) -> Result<()> {
-    let document: Document = serde_json::from_str(text).map_err(|cause| Error::invalid(format!("is not GeoJSON: {cause}")))?;
+    let document: Document =
+        serde_json::from_str(text).map_err(|cause| Error::invalid(format!("is not GeoJSON: {cause}")))?;
     let rows: Vec<Shapes> = match (document.features, document.r#type.as_str()) {
         (Some(rows), _) => rows.par_iter().map(|row| shapes(serde_json::from_str(row.get()))).collect(),
         (None, "Feature") => vec![shapes(serde_json::from_str(text))],
         (None, _) => {
-            let geometry = serde_json::from_str(text).map_err(|cause| Error::invalid(format!("is not GeoJSON: {cause}")))?;
+            let geometry =
+                serde_json::from_str(text).map_err(|cause| Error::invalid(format!("is not GeoJSON: {cause}")))?;
             vec![shapes(Ok(Row { properties: None, geometry }))]
         }
     };
@@ -58,14 +60,18 @@ fn file_crs(member: Option<Value>, rows: &[Shapes], import: &Import) -> Result<O
         let code = properties["code"].as_u64().map(|code| format!("EPSG:{code}"));
         let name = properties["name"].as_str().or(code.as_deref()).or(member.as_str());
         let crs: Crs = name.ok_or_else(|| Error::invalid("its crs member names no coordinate system"))?.parse()?;
-        ensure!(import.crs.is_some() || !crs.is_geographic(), "is in degrees, but the terrain has no coordinate system to convert them to");
+        ensure!(
+            import.crs.is_some() || !crs.is_geographic(),
+            "is in degrees, but the terrain has no coordinate system to convert them to"
+        );
         return Ok(Some(crs));
     }
     let firsts = rows.iter().flatten().flat_map(|(_, parts)| parts).filter_map(|part| match part {
         Geometry::Line(line) => line.first(),
         Geometry::Rings(rings) => rings.first()?.first(),
     });
-    let (in_degrees, other): (Vec<&DVec2>, Vec<&DVec2>) = firsts.partition(|point| point.x.abs() <= 360.0 && point.y.abs() <= 90.0);
+    let (in_degrees, other): (Vec<&DVec2>, Vec<&DVec2>) =
+        firsts.partition(|point| point.x.abs() <= 360.0 && point.y.abs() <= 90.0);
     if other.len() <= in_degrees.len() || import.crs.is_none() {
         return Ok(Some(Crs::WGS84));
     }
@@ -105,9 +111,15 @@ fn collect_parts(geometry: &GeometryValue, parts: &mut Vec<Geometry>) {
     match geometry {
         GeometryValue::Point { .. } | GeometryValue::MultiPoint { .. } => {}
         GeometryValue::LineString { coordinates } => parts.push(Geometry::Line(path(coordinates))),
-        GeometryValue::MultiLineString { coordinates } => parts.extend(coordinates.iter().map(path).map(Geometry::Line)),
+        GeometryValue::MultiLineString { coordinates } => {
+            parts.extend(coordinates.iter().map(path).map(Geometry::Line))
+        }
         GeometryValue::Polygon { coordinates } => parts.push(Geometry::Rings(coordinates.iter().map(path).collect())),
-        GeometryValue::MultiPolygon { coordinates } => parts.push(Geometry::Rings(coordinates.iter().flatten().map(path).collect())),
-        GeometryValue::GeometryCollection { geometries } => geometries.iter().for_each(|member| collect_parts(&member.value, parts)),
+        GeometryValue::MultiPolygon { coordinates } => {
+            parts.push(Geometry::Rings(coordinates.iter().flatten().map(path).collect()))
+        }
+        GeometryValue::GeometryCollection { geometries } => {
+            geometries.iter().for_each(|member| collect_parts(&member.value, parts))
+        }
     }
 }

@@ -20,7 +20,11 @@ pub fn write(file: &File, scene: &Scene, ground: &Ground, survey: &Survey, progr
     let mut out = BufWriter::new(file);
     write!(out, r#"{{"type":"FeatureCollection","#)?;
     if let Some(crs) = ground.terrain.crs {
-        write!(out, r#""crs":{},"#, json!({"type": "name", "properties": {"name": format!("urn:ogc:def:crs:EPSG::{}", crs.epsg())}}))?;
+        write!(
+            out,
+            r#""crs":{},"#,
+            json!({"type": "name", "properties": {"name": format!("urn:ogc:def:crs:EPSG::{}", crs.epsg())}})
+        )?;
     }
     write!(out, r#""features":["#)?;
     progress.begin("Writing the features", features.len());
@@ -73,7 +77,7 @@ fn rows(id: FeatureId, feature: &Feature, ground: &Ground, stances: &FxHashMap<F
             row(&house.name, properties, polygons(&building.outline))
         })),
         Feature::Area(area) => {
-            let terraces = ground.surfaces.parts(id).iter().filter_map(|part| part.terrace.as_ref());
+            let terraces = ground.surfaces.terrace(id).into_iter();
             terraces.map(|(outline, base)| row(&area.name, json!({"kind": "pad", "base": base}), polygons(outline))).collect()
         }
     }

@@ -35,20 +35,23 @@ pub fn read(path: &Path, progress: &Progress) -> Result<DemFile> {
     Grid::check_size(size.as_dvec2())?;
     let ifd = file.tiff().ifd(file.base_ifd_index()).map_err(unreadable)?;
     let layout = ifd.raster_layout().map_err(unreadable)?;
-    let (scale, offset) = scale_and_offset(ifd.tag(GDAL_METADATA_TAG).and_then(|tag| tag.value.as_str()).unwrap_or_default());
+    let (scale, offset) =
+        scale_and_offset(ifd.tag(GDAL_METADATA_TAG).and_then(|tag| tag.value.as_str()).unwrap_or_default());
     let unit = match file.crs().vertical_units() {
         Some(FOOT) => 0.3048,
         Some(SURVEY_FOOT) => 1200.0 / 3937.0,
         _ => 1.0,
     };
     let is_placed = file.transform().is_some();
-    let white = (!is_placed && layout.sample_format == 1 && layout.bits_per_sample <= 16).then(|| ((1u32 << layout.bits_per_sample) - 1) as f32);
+    let white = (!is_placed && layout.sample_format == 1 && layout.bits_per_sample <= 16)
+        .then(|| ((1u32 << layout.bits_per_sample) - 1) as f32);
     let nodata = file.nodata().and_then(|text| text.trim().parse::<f64>().ok()).map_or(f32::NAN, |value| value as f32);
     let is_plain = scale * unit == 1.0 && offset == 0.0;
     let height = |stored: f32| {
         let z = if is_plain { stored } else { ((f64::from(stored) * scale + offset) * unit) as f32 };
         // Files often leave their voids untagged. These values are no height on Earth.
-        let is_void = stored == nodata || z == -9999.0 || z < -12_000.0 || z > if white.is_some() { 65_535.0 } else { 32_000.0 };
+        let is_void =
+            stored == nodata || z == -9999.0 || z < -12_000.0 || z > if white.is_some() { 65_535.0 } else { 32_000.0 };
         if is_void { f32::NAN } else { z }
     };
 
@@ -78,13 +81,17 @@ pub fn read(path: &Path, progress: &Progress) -> Result<DemFile> {
 
     let world_from_sample = file.transform().map_or(DAffine2::IDENTITY, |transform| {
         let first = transform.pixel_to_geo(0.5, f64::from(size.y) - 0.5);
-        let (east, north) = (DVec2::new(transform.pixel_width, transform.skew_y), -DVec2::new(transform.skew_x, transform.pixel_height));
+        let (east, north) = (
+            DVec2::new(transform.pixel_width, transform.skew_y),
+            -DVec2::new(transform.skew_x, transform.pixel_height),
+        );
         DAffine2::from_cols(east, north, first.into())
     });
     let is_projected = file.crs().model_type_enum() == ModelType::Projected;
     let code = if is_projected { file.crs().projected_epsg().map(u32::from) } else { file.epsg() };
     let crs = code.and_then(|code| Crs::from_epsg(code).ok());
-    let in_metres = file.crs().model_type_enum() != ModelType::Geographic && file.geokeys().get_short(LINEAR_UNITS_KEY).is_none_or(|unit| unit == METRE);
+    let in_metres = file.crs().model_type_enum() != ModelType::Geographic
+        && file.geokeys().get_short(LINEAR_UNITS_KEY).is_none_or(|unit| unit == METRE);
     let geo_keys = (is_projected && unit == 1.0).then(|| file.geokeys().clone());
     Ok(DemFile {
         raster: Raster { size, heights, world_from_sample, crs, geo_keys },
@@ -101,7 +108,8 @@ fn scale_and_offset(metadata: &str) -> (f64, f64) {
     loop {
         match reader.read_event() {
             Ok(Event::Start(item)) => {
-                let attribute = |name: &str| item.try_get_attribute(name).ok().flatten().map(|found| found.value.into_owned());
+                let attribute =
+                    |name: &str| item.try_get_attribute(name).ok().flatten().map(|found| found.value.into_owned());
                 role = attribute("role").filter(|_| attribute("sample").as_deref() == Some("0")).unwrap_or_default();
             }
             Ok(Event::Text(text)) => match (role.as_str(), text.trim().parse()) {
@@ -119,7 +127,9 @@ pub fn write(file: &File, terrain: &Terrain, grid: Grid, survey: &mut Survey, pr
     let corner = DVec2::new(grid.origin.x, grid.extent().max.y) + grid.cell_m * DVec2::new(-0.5, 0.5);
     let mut builder = GeoTiffBuilder::new(grid.nodes.x, grid.nodes.y).tile_size(BLOCK, BLOCK);
     builder = match (&terrain.geo_keys, terrain.crs) {
-        (Some(keys), _) => keys.keys.iter().fold(builder, |builder, key| builder.geokey(key.id, GeoKeyValue::clone(&key.value))),
+        (Some(keys), _) => {
+            keys.keys.iter().fold(builder, |builder, key| builder.geokey(key.id, GeoKeyValue::clone(&key.value)))
+        }
         (None, Some(crs)) => builder.projected_epsg(crs.epsg()),
         (None, None) => builder,
     };
@@ -135,7 +145,9 @@ pub fn write(file: &File, terrain: &Terrain, grid: Grid, survey: &mut Survey, pr
     survey.read_heightmap(BLOCK, true, progress, |band| {
         let band = ArrayView2::from_shape((band.len() / width, width), band).map_err(Error::invalid)?;
         for left in (0..width).step_by(BLOCK as usize) {
-            writer.write_tile(left, top, &band.slice(s![.., left..width.min(left + BLOCK as usize)])).map_err(Error::invalid)?;
+            writer
+                .write_tile(left, top, &band.slice(s![.., left..width.min(left + BLOCK as usize)]))
+                .map_err(Error::invalid)?;
         }
         top += band.nrows();
         Ok(())

@@ -20,16 +20,22 @@ pub fn read(path: &Path) -> Result<DemFile> {
     if super::extension(path) == "zip" {
         let mut archive = zip::ZipArchive::new(File::open(path)?).map_err(Error::invalid)?;
         let is_tile = |name: &Path| super::extension(name) == "hgt" && corner(name).is_some();
-        let tiles: Vec<_> = (0..archive.len()).filter_map(|i| Some((i, archive.by_index(i).ok()?.enclosed_name().filter(|name| is_tile(name))?))).collect();
+        let tiles: Vec<_> = (0..archive.len())
+            .filter_map(|i| Some((i, archive.by_index(i).ok()?.enclosed_name().filter(|name| is_tile(name))?)))
+            .collect();
         ensure!(tiles.len() == 1, "holds {} SRTM tiles named like N49E011.hgt; it must hold one", tiles.len());
         archive.by_index(tiles[0].0).map_err(Error::invalid)?.take(LIMIT_BYTES).read_to_end(&mut bytes)?;
         name.clone_from(&tiles[0].1);
     } else {
         File::open(path)?.take(LIMIT_BYTES).read_to_end(&mut bytes)?;
     }
-    let corner = corner(&name).ok_or_else(|| Error::invalid("an SRTM tile's name must start with its corner, as in N49E011.hgt"))?;
+    let corner = corner(&name)
+        .ok_or_else(|| Error::invalid("an SRTM tile's name must start with its corner, as in N49E011.hgt"))?;
     let side = (bytes.len() / 2).isqrt();
-    ensure!(matches!(side, 1201 | 3601) && side * side * 2 == bytes.len(), "is not a whole SRTM tile of 1201 or 3601 samples a side");
+    ensure!(
+        matches!(side, 1201 | 3601) && side * side * 2 == bytes.len(),
+        "is not a whole SRTM tile of 1201 or 3601 samples a side"
+    );
     let samples = bytes.rchunks(2 * side).flat_map(|row| row.as_chunks().0).map(|&sample| i16::from_be_bytes(sample));
     let raster = Raster {
         size: UVec2::splat(side as u32),

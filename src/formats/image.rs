@@ -54,7 +54,8 @@ pub fn write_heightmap(file: &File, grid: Grid, survey: &mut Survey, progress: &
     let range = Range::of(heights.iter().map(|&z| f64::from(z)));
     let (low, high) = ((range.low * 100.0).floor(), (range.high * 100.0).ceil());
     let range = Range { low: low / 100.0, high: high.max(low + 1.0) / 100.0 };
-    let shades: Vec<u16> = heights.into_iter().map(|z| ((f64::from(z) - range.low) / range.length() * 65_535.0).round() as u16).collect();
+    let shades: Vec<u16> =
+        heights.into_iter().map(|z| ((f64::from(z) - range.low) / range.length() * 65_535.0).round() as u16).collect();
     write_png(file, bytemuck::cast_slice(&shades), grid.nodes, ExtendedColorType::L16)?;
     Ok(range)
 }

@@ -50,7 +50,14 @@ pub(super) enum Outcome {
 
 impl Import {
     pub fn onto(terrain: &Terrain, options: ImportOptions) -> Self {
-        Self { options, crs: terrain.crs, extent: terrain.extent(), features: Vec::new(), report: Report::default(), missed: Rect::EMPTY }
+        Self {
+            options,
+            crs: terrain.crs,
+            extent: terrain.extent(),
+            features: Vec::new(),
+            report: Report::default(),
+            missed: Rect::EMPTY,
+        }
     }
 
     pub(super) fn judge(&self, tags: &Tags, geometry: Geometry, transform: &Transform) -> Outcome {
@@ -111,7 +118,12 @@ impl fmt::Display for Report {
         for (verb, causes) in [("repaired", &self.repaired), ("left out", &self.left_out)] {
             for (cause, names) in causes {
                 let more = if names.len() > EXAMPLES { ", ..." } else { "" };
-                write!(f, "\n  {verb} {} x {cause} ({}{more})", names.len(), names[..names.len().min(EXAMPLES)].join(", "))?;
+                write!(
+                    f,
+                    "\n  {verb} {} x {cause} ({}{more})",
+                    names.len(),
+                    names[..names.len().min(EXAMPLES)].join(", ")
+                )?;
             }
         }
         Ok(())

@@ -58,7 +58,9 @@ pub fn read_features(path: &Path, import: &mut Import, progress: &Progress) -> R
     let result = match extension(path).as_str() {
         "geojson" | "json" => read_text(path).and_then(|text| geojson_in::read(&text, import)),
         "osm" | "pbf" | "xml" | "gz" | "bz2" => osm::read(path, import, progress),
-        _ => Err(Error::invalid("is not a file of features that Hilltown reads: .geojson, .osm, .osm.pbf, .osm.gz or .osm.bz2")),
+        _ => Err(Error::invalid(
+            "is not a file of features that Hilltown reads: .geojson, .osm, .osm.pbf, .osm.gz or .osm.bz2",
+        )),
     };
     result.map_err(|error| error.in_file(path))
 }
@@ -70,6 +72,8 @@ fn decoded(bytes: impl Read) -> impl Read {
 
 pub fn read_text(path: &Path) -> Result<String> {
     let mut text = String::new();
-    File::open(path).and_then(|file| decoded(file).read_to_string(&mut text)).map_err(|cause| Error::file(path, cause))?;
+    File::open(path)
+        .and_then(|file| decoded(file).read_to_string(&mut text))
+        .map_err(|cause| Error::file(path, cause))?;
     Ok(text)
 }

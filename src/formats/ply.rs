@@ -37,7 +37,13 @@ fn encode(part: &Mesh) -> [Vec<u8>; 2] {
 }
 
 /// Faces follow all vertices in the file, so they wait in a nameless file in `scratch_folder`.
-pub fn write(file: &File, scratch_folder: &Path, ground: &Ground, inspect: impl Fn(&Tile) + Sync, progress: &Progress) -> Result<()> {
+pub fn write(
+    file: &File,
+    scratch_folder: &Path,
+    ground: &Ground,
+    inspect: impl Fn(&Tile) + Sync,
+    progress: &Progress,
+) -> Result<()> {
     let scratch = tempfile::tempfile_in(scratch_folder)?;
     let mut outputs = [file, &scratch].map(|file| (BufWriter::with_capacity(1 << 20, file), 0));
     outputs[0].0.write_all(header(0, 0).as_bytes())?;

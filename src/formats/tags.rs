@@ -36,18 +36,24 @@ pub fn road_class(highway: &str) -> Option<RoadClass> {
 /// Reads `7.5`, `7,5 m`, `24 ft` and `24'6"`.
 fn metres(text: &str) -> Option<f64> {
     let text = text.replace(',', ".");
-    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && !"+-.".contains(c)).unwrap_or(text.len()));
+    let (number, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && !"+-.".contains(c)).unwrap_or(text.len()));
     let number: f64 = number.parse().ok()?;
     match unit.trim() {
         "" | "m" | "meter" | "meters" | "metre" | "metres" => Some(number),
         "ft" | "feet" | "'" => Some(number * 0.3048),
-        other => Some(number * 0.3048 + other.strip_prefix('\'')?.strip_suffix('"')?.trim().parse::<f64>().ok()? * 0.0254),
+        other => {
+            Some(number * 0.3048 + other.strip_prefix('\'')?.strip_suffix('"')?.trim().parse::<f64>().ok()? * 0.0254)
+        }
     }
 }
 
 impl Tags {
     fn text(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|(own, value)| own.trim().eq_ignore_ascii_case(key) && !value.trim().is_empty()).map(|(_, value)| value.trim())
+        self.0
+            .iter()
+            .find(|(own, value)| own.trim().eq_ignore_ascii_case(key) && !value.trim().is_empty())
+            .map(|(_, value)| value.trim())
     }
 
     /// A value in lower case, unless it is missing or says no.
@@ -58,7 +64,11 @@ impl Tags {
     /// A number; one that is unreadable or out of range is reported and left to its default.
     fn number(&self, key: &str, range: RangeInclusive<f64>, repairs: &mut Vec<String>) -> Option<f64> {
         let number = metres(&self.text(key)?.to_lowercase()).filter(|number| range.contains(number));
-        repairs.extend(number.is_none().then(|| format!("{key} is not a number from {} to {}; the default is used", range.start(), range.end())));
+        repairs.extend(
+            number.is_none().then(|| {
+                format!("{key} is not a number from {} to {}; the default is used", range.start(), range.end())
+            }),
+        );
         number
     }
 
@@ -76,7 +86,13 @@ impl Tags {
             ring.truncate(ring.len() - usize::from(ring.len() > 1 && ring.first() == ring.last()));
         }
         if matches!(kind.as_deref(), Some("pad" | "area")) {
-            return Ok(Area { name, base: self.number("base", Feature::LEVELS_M, repairs), outline: rings, ..Area::default() }.into());
+            return Ok(Area {
+                name,
+                base: self.number("base", Feature::LEVELS_M, repairs),
+                outline: rings,
+                ..Area::default()
+            }
+            .into());
         }
         let fit = match self.word("fit").as_deref() {
             None => fit,
@@ -113,7 +129,8 @@ impl Tags {
             width,
             max_grade: self.number("max_grade", Road::GRADES_PERCENT, repairs).or((highway == "steps").then_some(70.0)),
             existing: self.word("existing").is_some(),
-            layer: self.number("layer", -10.0..=10.0, repairs).filter(|_| structure != Structure::Ground).unwrap_or(0.0) as i8,
+            layer: self.number("layer", -10.0..=10.0, repairs).filter(|_| structure != Structure::Ground).unwrap_or(0.0)
+                as i8,
             ..Road::through(line)
         };
         road.points.iter_mut().rev().skip(1).for_each(|point| point.onward = structure);

@@ -109,7 +109,9 @@ impl Rect {
 
     /// Points all along its edge, which a projection bends.
     pub fn rim(self) -> Vec<DVec2> {
-        super::ring_edges(&self.corners()).flat_map(|[a, b]| (0..32).map(move |i| a.lerp(b, f64::from(i) / 32.0))).collect()
+        super::ring_edges(&self.corners())
+            .flat_map(|[a, b]| (0..32).map(move |i| a.lerp(b, f64::from(i) / 32.0)))
+            .collect()
     }
 
     pub fn with_heights(self, heights: Range) -> Aabb {

@@ -151,7 +151,8 @@ impl CellMesher {
         let mesh = ConstrainedDelaunayTriangulation::<Point2<f64>>::try_bulk_load_cdt(vertices, edges, |_| {})
             .expect("lattice points are small and finite");
         self.triangles.clear();
-        self.triangles.extend(mesh.inner_faces().map(|face| face.positions().map(|p| IVec2::new(p.x as i32, p.y as i32))));
+        self.triangles
+            .extend(mesh.inner_faces().map(|face| face.positions().map(|p| IVec2::new(p.x as i32, p.y as i32))));
     }
 }
 
@@ -164,7 +165,9 @@ fn clip_ears(ring: &mut Vec<IVec2>, triangles: &mut Vec<Triangle>) -> Option<()>
         let (mut a, mut b) = (ring[count - 2], ring[count - 1]);
         for (next, &c) in ring.iter().enumerate() {
             let diagonal = a.distance_squared(c);
-            let blocks = |&p: &IVec2| turn(c, a, p) >= 0 && p != a && p != b && p != c && turn(a, b, p) >= 0 && turn(b, c, p) >= 0;
+            let blocks = |&p: &IVec2| {
+                turn(c, a, p) >= 0 && p != a && p != b && p != c && turn(a, b, p) >= 0 && turn(b, c, p) >= 0
+            };
             if diagonal < shortest && turn(a, b, c) > 0 && !ring.iter().any(blocks) {
                 (best, shortest) = (Some((next.checked_sub(1).unwrap_or(count - 1), [a, b, c])), diagonal);
             }
@@ -203,7 +206,11 @@ mod tests {
 
             let triangles = mesher.triangulate(&pieces, std::iter::empty());
             assert!(triangles.iter().all(|&[a, b, c]| turn(a, b, c) > 0), "{given:?}");
-            assert_eq!(triangles.iter().map(|&[a, b, c]| turn(a, b, c)).sum::<i64>(), 2 * i64::from(SIDE).pow(2), "{given:?}");
+            assert_eq!(
+                triangles.iter().map(|&[a, b, c]| turn(a, b, c)).sum::<i64>(),
+                2 * i64::from(SIDE).pow(2),
+                "{given:?}"
+            );
             assert!(given.as_flattened().iter().all(|end| triangles.as_flattened().contains(end)), "{given:?}");
             for edge in triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
                 assert!(pieces.iter().all(|&piece| !cross(piece, edge) && !touched(edge, piece)), "{given:?}");

@@ -29,7 +29,8 @@ pub struct Outline {
 impl Outline {
     /// The area inside an odd number of the rings, and whether their edges crossed.
     pub fn from_rings(rings: &[Ring]) -> (Self, bool) {
-        let mut rings: Vec<Ring> = rings.iter().map(|ring| without_repeats(ring)).filter(|ring| ring.len() >= 3).collect();
+        let mut rings: Vec<Ring> =
+            rings.iter().map(|ring| without_repeats(ring)).filter(|ring| ring.len() >= 3).collect();
         let crossed = has_crossing(&rings);
         let polygons = match rings.as_mut_slice() {
             [] => Vec::new(),
@@ -59,7 +60,9 @@ impl Outline {
 
     /// Where the outline crosses the line at `y`, in no particular order.
     pub fn crossings_at(&self, y: f64) -> impl Iterator<Item = f64> + '_ {
-        self.edges().filter(move |[a, b]| (a.y > y) != (b.y > y)).map(move |[a, b]| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
+        self.edges()
+            .filter(move |[a, b]| (a.y > y) != (b.y > y))
+            .map(move |[a, b]| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
     }
 
     pub fn contains(&self, point: DVec2) -> bool {
@@ -67,7 +70,8 @@ impl Outline {
     }
 
     pub fn touches(&self, rect: Rect) -> bool {
-        self.bounds.overlaps(rect) && (self.edges().any(|edge| plane::segment_touches(edge, rect)) || self.contains(rect.min))
+        self.bounds.overlaps(rect)
+            && (self.edges().any(|edge| plane::segment_touches(edge, rect)) || self.contains(rect.min))
     }
 
     /// Whether the two share some area; a common edge or corner is not enough.
@@ -91,7 +95,11 @@ impl Outline {
             let mut ends: Vec<u32> = polygon.iter().map(|ring| ring.len() as u32).collect();
             (1..ends.len()).for_each(|i| ends[i] += ends[i - 1]);
             let count = ends.pop().unwrap_or(0);
-            cutter.earcut(polygon.iter().flatten().map(|&point| (point - self.bounds.min).to_array()), &ends, &mut part);
+            cutter.earcut(
+                polygon.iter().flatten().map(|&point| (point - self.bounds.min).to_array()),
+                &ends,
+                &mut part,
+            );
             all.extend(part.iter().map(|index| index + first));
             first += count;
         }
@@ -119,7 +127,12 @@ fn has_crossing(rings: &[Ring]) -> bool {
 fn untangle(rings: &[Ring]) -> Vec<Vec<Ring>> {
     let paths: Vec<Vec<[f64; 2]>> = rings.iter().map(|ring| ring.iter().map(DVec2::to_array).collect()).collect();
     // The overlay rounds to its own fine lattice; rounding to micrometres gives the users' corners back.
-    let ring = |path: Vec<[f64; 2]>| without_repeats(&path.into_iter().map(|p| (DVec2::from(p) * 1e6).round() / 1e6).collect::<Ring>());
-    let polygons = paths.simplify_shape(FillRule::EvenOdd).into_iter().map(|shape| shape.into_iter().map(ring).collect::<Vec<_>>());
+    let ring = |path: Vec<[f64; 2]>| {
+        without_repeats(&path.into_iter().map(|p| (DVec2::from(p) * 1e6).round() / 1e6).collect::<Ring>())
+    };
+    let polygons = paths
+        .simplify_shape(FillRule::EvenOdd)
+        .into_iter()
+        .map(|shape| shape.into_iter().map(ring).collect::<Vec<_>>());
     polygons.filter(|rings| rings.iter().all(|ring| ring.len() >= 3)).collect()
 }

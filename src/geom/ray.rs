@@ -19,7 +19,8 @@ impl Ray {
     /// The distance at which the ray enters a box, zero if it starts inside.
     pub fn enters(&self, bounds: Aabb) -> Option<f64> {
         // The margin keeps a ray that runs along a face, or meets a flat box, from slipping past.
-        let (a, b) = ((bounds.min - 1e-6 - self.origin) / self.direction, (bounds.max + 1e-6 - self.origin) / self.direction);
+        let (a, b) =
+            ((bounds.min - 1e-6 - self.origin) / self.direction, (bounds.max + 1e-6 - self.origin) / self.direction);
         let (near, far) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
         (near <= far && !bounds.is_empty()).then_some(near)
     }

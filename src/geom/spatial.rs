@@ -66,7 +66,9 @@ impl<T: Clone> SpatialIndex<T> {
         if (rect.size() / BUCKET_M + 1.0).element_product() > self.buckets.len().max(4096) as f64 {
             self.buckets.iter().filter(|(key, _)| key.cmpge(first).all()).for_each(|(key, bucket)| visit(*key, bucket));
         } else {
-            buckets_in(rect).filter_map(|key| Some((key, self.buckets.get(&key)?))).for_each(|(key, bucket)| visit(key, bucket));
+            buckets_in(rect)
+                .filter_map(|key| Some((key, self.buckets.get(&key)?)))
+                .for_each(|(key, bucket)| visit(key, bucket));
         }
         found
     }

@@ -47,7 +47,11 @@ impl State {
         if self.bytes > BUDGET_BYTES {
             let mut uses: Vec<u64> = self.tiles.values().map(|(_, used)| *used).collect();
             let oldest_kept = *uses.select_nth_unstable(self.tiles.len() / 8).1;
-            self.bytes -= self.tiles.extract_if(|_, (_, used)| *used < oldest_kept).map(|(_, (old, _))| old.bytes()).sum::<usize>();
+            self.bytes -= self
+                .tiles
+                .extract_if(|_, (_, used)| *used < oldest_kept)
+                .map(|(_, (old, _))| old.bytes())
+                .sum::<usize>();
         }
     }
 }

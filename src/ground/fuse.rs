@@ -67,7 +67,16 @@ pub fn fuse(terrain: &Terrain, node: Node, shapes: &[&Arc<Shape>]) -> Tile {
         let row = |y: u32| &natural[(y * (cells.x + 1)) as usize..][first.x as usize..=last.x as usize];
         (first.y..=last.y).fold(Range::EMPTY, |range, y| range.union(Range::of(row(y).iter().copied())))
     };
-    let blank = Column { top: TERRAIN, bottom: 0, first_vertex: 0, vertices: 0, mixed: false, first_sheet: 0, source: None, natural: f64::NAN };
+    let blank = Column {
+        top: TERRAIN,
+        bottom: 0,
+        first_vertex: 0,
+        vertices: 0,
+        mixed: false,
+        first_sheet: 0,
+        source: None,
+        natural: f64::NAN,
+    };
     let vertices = natural.len() + 3 * (plan.triangles.len() / 2 - cells.element_product() as usize);
     let mut fusion = Fusion {
         terrain,
@@ -83,7 +92,9 @@ pub fn fuse(terrain: &Terrain, node: Node, shapes: &[&Arc<Shape>]) -> Tile {
         mesh: Mesh { vertices: Vec::with_capacity(vertices), faces: Vec::with_capacity(2 * vertices) },
         lifts: Vec::with_capacity(vertices),
     };
-    let nodes: Vec<u32> = (0..=cells.y).flat_map(|y| (0..=cells.x).map(move |x| plan::node_index(UVec2::new(x, y).as_ivec2() + MARGIN))).collect();
+    let nodes: Vec<u32> = (0..=cells.y)
+        .flat_map(|y| (0..=cells.x).map(move |x| plan::node_index(UVec2::new(x, y).as_ivec2() + MARGIN)))
+        .collect();
     nodes.iter().zip(&natural).for_each(|(&point, &height)| fusion.columns[point as usize].natural = height);
     let seams = fusion.find_sheets();
     fusion.raise_columns();
@@ -149,7 +160,12 @@ impl Fusion<'_> {
                 }
             }
         }
-        self.sheets.extend((0..).zip(&self.columns).filter(|(_, column)| column.mixed).map(|(point, column)| (point, column.bottom, 0)));
+        self.sheets.extend(
+            (0..)
+                .zip(&self.columns)
+                .filter(|(_, column)| column.mixed)
+                .map(|(point, column)| (point, column.bottom, 0)),
+        );
         self.sheets.sort_unstable();
         self.sheets.dedup();
         seams
@@ -183,7 +199,8 @@ impl Fusion<'_> {
             for sheet in first_sheet..next_sheet {
                 let owner = self.sheets[sheet].1;
                 let (height, tolerance) = (height(self, owner), if owner == TERRAIN { LOWEST_WALL_M } else { 0.0 });
-                let same = (first_vertex..self.lifts.len() as u32).find(|&vertex| (self.mesh.vertices[vertex as usize].z - height).abs() <= tolerance);
+                let same = (first_vertex..self.lifts.len() as u32)
+                    .find(|&vertex| (self.mesh.vertices[vertex as usize].z - height).abs() <= tolerance);
                 self.sheets[sheet].2 = same.unwrap_or_else(|| self.add_vertex(world.extend(height), natural));
             }
             let vertices = (self.lifts.len() as u32 - first_vertex) as u16;
@@ -197,7 +214,11 @@ impl Fusion<'_> {
         if column.vertices == 1 || self.sheet(owner) == self.sheet(column.top) {
             return column.first_vertex;
         }
-        self.sheets[column.first_sheet as usize..].iter().find(|sheet| sheet.1 == owner).expect("every face's owner is listed").2
+        self.sheets[column.first_sheet as usize..]
+            .iter()
+            .find(|sheet| sheet.1 == owner)
+            .expect("every face's owner is listed")
+            .2
     }
 
     /// A point's vertices from one to another, in order of height.
@@ -212,22 +233,29 @@ impl Fusion<'_> {
 
     /// Closes each edge whose two faces differ in height. Where they cross, both faces get a vertex.
     fn build_walls(&mut self, seams: &[Seam]) -> Vec<Face> {
-        let stepped = |([a, b], ..): &&Seam| self.columns[*a as usize].vertices > 1 || self.columns[*b as usize].vertices > 1;
-        let sides: FxHashMap<[u32; 2], (Owner, bool)> = seams.iter().filter(stepped).map(|&(edge, owner, is_own)| (edge, (owner, is_own))).collect();
+        let stepped =
+            |([a, b], ..): &&Seam| self.columns[*a as usize].vertices > 1 || self.columns[*b as usize].vertices > 1;
+        let sides: FxHashMap<[u32; 2], (Owner, bool)> =
+            seams.iter().filter(stepped).map(|&(edge, owner, is_own)| (edge, (owner, is_own))).collect();
         let mut walls = Vec::new();
         for &([a, b], left, left_is_own) in seams.iter().filter(|_| !sides.is_empty()) {
             let Some(&(right, right_is_own)) = sides.get(&[b, a]) else { continue };
-            if self.plan.points[a as usize].to_array() > self.plan.points[b as usize].to_array() || !(left_is_own || right_is_own) {
+            if self.plan.points[a as usize].to_array() > self.plan.points[b as usize].to_array()
+                || !(left_is_own || right_is_own)
+            {
                 continue;
             }
-            let [[a_left, a_right], [b_left, b_right]] = [a, b].map(|point| [left, right].map(|owner| self.vertex(point, owner)));
+            let [[a_left, a_right], [b_left, b_right]] =
+                [a, b].map(|point| [left, right].map(|owner| self.vertex(point, owner)));
             let position = |vertex: u32| self.mesh.vertices[vertex as usize];
             let steps = [position(a_left).z - position(a_right).z, position(b_left).z - position(b_right).z];
             let mut ladders = vec![self.ladder(a, a_left, a_right), self.ladder(b, b_left, b_right)];
             if steps[0] * steps[1] < 0.0 {
-                let share = (steps[0] / (steps[0] - steps[1])).clamp(0.01, 0.99);
-                // The height comes from the feature's side, so a pad stays level.
-                let [from, to] = if left < right { [a_left, b_left] } else { [a_right, b_right] }.map(position);
+                let share = (steps[0] / (steps[0] - steps[1])).clamp(0.001, 0.999);
+                // The height comes from a pad if there is one, so that it stays level, and else from the pavement.
+                let leads = |owner: Owner| (owner != TERRAIN, owner >= self.paved);
+                let [from, to] =
+                    if leads(left) > leads(right) { [a_left, b_left] } else { [a_right, b_right] }.map(position);
                 let at = from + (to - from) * share;
                 let vertex = self.add_vertex(at, self.terrain.height(at.truncate()));
                 self.splits.extend([[a_left, b_left], [a_right, b_right]].map(|edge| (sorted(edge), Some(vertex))));
@@ -261,18 +289,26 @@ impl Fusion<'_> {
 
     fn find_foot(&mut self, points: [u32; 2], is_fill: bool) -> Option<u32> {
         let layout = &self.terrain.layout;
-        let (columns, [from, to]) = (points.map(|point| self.columns[point as usize]), points.map(|point| self.in_cells(point)));
+        let (columns, [mut from, to]) =
+            (points.map(|point| self.columns[point as usize]), points.map(|point| self.in_cells(point)));
         // Terrain that only took a feature's height has no slope of its own to follow.
-        let source = columns[0].source?;
-        let depth = |at: DVec2, natural: f64| self.embankments.depth(source, is_fill, layout.world(at), natural);
-        let (inside, outside) = (depth(from, columns[0].natural), depth(to, columns[1].natural));
-        let share = inside / (inside - outside);
-        if outside >= 0.0 || !(0.01..0.99).contains(&share) {
-            return None;
+        let (mut source, mut natural, mut foot) = (columns[0].source, columns[0].natural, None);
+        // An edge that runs along a feature leaves one brink's slope for the next one's, so follow a few.
+        for _ in 0..3 {
+            let Some(slope) = source else { break };
+            let depth = |at: DVec2, natural: f64| self.embankments.depth(slope, is_fill, layout.world(at), natural);
+            let (inside, outside) = (depth(from, natural), depth(to, columns[1].natural));
+            let share = inside / (inside - outside);
+            if outside >= 0.0 || !(0.01..0.99).contains(&share) {
+                break;
+            }
+            from += (to - from) * share;
+            natural = self.terrain.height_in_cells(from);
+            let graded = self.embankments.grade(self.own_cell(from), layout.world(from), natural);
+            foot = Some(layout.world(from).extend(graded.height));
+            source = graded.source.filter(|_| (graded.height - natural) * if is_fill { 1.0 } else { -1.0 } > 0.02);
         }
-        let at = from + (to - from) * share;
-        let (world, natural) = (layout.world(at), self.terrain.height_in_cells(at));
-        Some(self.add_vertex(world.extend(self.embankments.grade(self.own_cell(at), world, natural).height), natural))
+        foot.map(|foot| self.add_vertex(foot, natural))
     }
 
     /// Turns the plan's triangles into faces, and returns where each cell's start.
@@ -282,7 +318,8 @@ impl Fusion<'_> {
         for cell in plan.cell_starts.windows(2) {
             starts.push(self.mesh.faces.len() as u32);
             for &Triangle { corners: points, owner } in &plan.triangles[cell[0] as usize..cell[1] as usize] {
-                let (kind, feature) = self.shapes.get(owner as usize).map_or((Kind::Terrain, 0), |shape| (shape.kind, shape.feature));
+                let (kind, feature) =
+                    self.shapes.get(owner as usize).map_or((Kind::Terrain, 0), |shape| (shape.kind, shape.feature));
                 let face = Face { corners: points.map(|point| self.vertex(point, owner)), kind, feature };
                 let unmoved = face.corners.iter().filter(|&&vertex| self.lifts[vertex as usize] == 0.0).count();
                 let holds_foot = owner == TERRAIN && unmoved % 3 != 0;

@@ -48,7 +48,8 @@ impl Ground {
     }
 
     pub fn tile(&self, node: Node) -> Arc<Tile> {
-        let revision = self.surfaces.summary(node).filter(|summary| summary.shaped).map_or(0, |summary| summary.ground_revision);
+        let revision =
+            self.surfaces.summary(node).filter(|summary| summary.shaped).map_or(0, |summary| summary.ground_revision);
         self.cache.get_or_build(node, revision, || self.fuse(node))
     }
 
@@ -62,7 +63,11 @@ impl Ground {
         let mut nodes = vec![self.layout().root()];
         nodes.retain(|&node| self.surfaces.is_shaped(node));
         while nodes.first().is_some_and(|node| node.level > 0) {
-            nodes = nodes.into_iter().flat_map(|node| self.layout().children(node)).filter(|&node| self.surfaces.is_shaped(node)).collect();
+            nodes = nodes
+                .into_iter()
+                .flat_map(|node| self.layout().children(node))
+                .filter(|&node| self.surfaces.is_shaped(node))
+                .collect();
         }
         nodes.sort_unstable();
         nodes

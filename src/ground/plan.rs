@@ -82,13 +82,16 @@ struct Cuts {
 impl Cuts {
     fn new(layout: &Layout, first_cell: IVec2, shapes: &[&Arc<Shape>]) -> Self {
         let corner = first_cell.as_i64vec2() * i64::from(CELL_STEPS);
-        let window = Rect { min: layout.world(first_cell.as_dvec2()), max: layout.world((first_cell + SIDE).as_dvec2()) };
+        let window =
+            Rect { min: layout.world(first_cell.as_dvec2()), max: layout.world((first_cell + SIDE).as_dvec2()) };
         let mut all = Vec::with_capacity(512);
         for (owner, shape) in (0..).zip(shapes).filter(|(_, shape)| shape.bounds.overlaps(window.grown(0.001))) {
             for ring in &shape.rings {
                 let mut previous = layout.on_lattice(ring[ring.len() - 1]);
                 for next in ring.iter().map(|&point| layout.on_lattice(point)) {
-                    lattice::split_segment([previous, next], corner, IVec2::splat(SIDE), |column, piece| all.push((column, (owner, piece))));
+                    lattice::split_segment([previous, next], corner, IVec2::splat(SIDE), |column, piece| {
+                        all.push((column, (owner, piece)))
+                    });
                     previous = next;
                 }
             }
@@ -112,13 +115,20 @@ impl Cuts {
             pieces.items.extend(&scratch);
             for &end in scratch.as_flattened() {
                 let step = end.map(|at| i32::from(at == CELL_STEPS) - i32::from(at == 0));
-                if step.abs().element_sum() == 1 && (cell + step).min_element() >= 0 && (cell + step).max_element() < SIDE {
+                if step.abs().element_sum() == 1
+                    && (cell + step).min_element() >= 0
+                    && (cell + step).max_element() < SIDE
+                {
                     shared.push((cell_index(cell + step), end - step * CELL_STEPS));
                 }
             }
         }
         pieces.starts.push(pieces.items.len() as u32);
-        Self { columns: Bins::new(SIDE as usize, all.iter().copied()), pieces, border_points: Bins::new(cells, shared.iter().copied()) }
+        Self {
+            columns: Bins::new(SIDE as usize, all.iter().copied()),
+            pieces,
+            border_points: Bins::new(cells, shared.iter().copied()),
+        }
     }
 
     /// The owner at a third of `tripled`, a point strictly inside a column, by winding numbers along a ray south.
@@ -151,7 +161,8 @@ impl Plan {
             surround: Vec::with_capacity(512),
         };
         (0..=SIDE).for_each(|y| plan.points.extend((0..=SIDE).map(|x| IVec2::new(x, y) * CELL_STEPS)));
-        let mut indices: FxHashMap<IVec2, u32> = FxHashMap::with_capacity_and_hasher(outline_points, Default::default());
+        let mut indices: FxHashMap<IVec2, u32> =
+            FxHashMap::with_capacity_and_hasher(outline_points, Default::default());
         let mut mesher = CellMesher::default();
         for x in low.x..high.x {
             // Up a column, the owner can change only in a cell that holds some outline.
@@ -162,11 +173,13 @@ impl Plan {
                     plan.cell_starts.push(plan.triangles.len() as u32);
                 }
                 let out = if is_own { &mut plan.triangles } else { &mut plan.surround };
-                let (pieces, border_points) = (cuts.pieces.get(cell_index(cell)), cuts.border_points.get(cell_index(cell)));
+                let (pieces, border_points) =
+                    (cuts.pieces.get(cell_index(cell)), cuts.border_points.get(cell_index(cell)));
                 let origin = cell * CELL_STEPS;
                 if pieces.is_empty() && border_points.is_empty() {
                     let owner = *carried.get_or_insert_with(|| cuts.owner(x, origin * 3 + CELL_STEPS));
-                    let [sw, se, ne, nw] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y].map(|step| node_index(cell + step));
+                    let [sw, se, ne, nw] =
+                        [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y].map(|step| node_index(cell + step));
                     out.extend([Triangle { corners: [sw, se, ne], owner }, Triangle { corners: [sw, ne, nw], owner }]);
                     continue;
                 }

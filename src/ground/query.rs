@@ -31,7 +31,11 @@ impl Ground {
     pub fn height(&self, point: DVec2) -> f64 {
         let point = self.terrain.extent().clamp(point);
         let tile = self.layout().tile_at(point);
-        if self.surfaces.is_shaped(tile) { self.tile(tile).face_at(self.layout(), point).1 } else { self.terrain.height(point) }
+        if self.surfaces.is_shaped(tile) {
+            self.tile(tile).face_at(self.layout(), point).1
+        } else {
+            self.terrain.height(point)
+        }
     }
 
     pub fn face_at(&self, point: DVec2) -> Face {
@@ -53,14 +57,14 @@ impl Ground {
         rect.union(summary.models).with_heights(levels.with(levels.high + summary.tallest_m))
     }
 
-    /// Visits the tiles whose boxes a ray enters, nearest first, and returns the nearest hit that `test` reports.
-    pub fn cast<T>(&self, ray: &Ray, mut test: impl FnMut(Node) -> Option<(f64, T)>) -> Option<(f64, T)> {
+    /// Visits the tiles whose boxes a ray enters, nearest first, and returns the nearest hit within `limit` that `test` reports.
+    pub fn cast<T>(&self, ray: &Ray, limit: f64, mut test: impl FnMut(Node) -> Option<(f64, T)>) -> Option<(f64, T)> {
         // The bits of a positive float sort as it does.
         let entry = |node: Node| Some(Reverse((ray.enters(self.bounds(node))?.to_bits(), node)));
         let mut queue = BinaryHeap::from_iter(entry(self.layout().root()));
         let mut nearest: Option<(f64, T)> = None;
         while let Some(Reverse((distance, node))) = queue.pop() {
-            let limit = nearest.as_ref().map_or(f64::INFINITY, |hit| hit.0);
+            let limit = nearest.as_ref().map_or(limit, |hit| hit.0);
             if f64::from_bits(distance) > limit {
                 break;
             }
@@ -81,7 +85,7 @@ impl Ground {
             let distances = tile.mesh.faces.iter().filter_map(|face| ray.hits_triangle(tile.mesh.triangle(face)));
             Some((distances.reduce(f64::min)?, ()))
         };
-        self.cast(ray, test).map(|(distance, ())| ray.at(distance))
+        self.cast(ray, f64::INFINITY, test).map(|(distance, ())| ray.at(distance))
     }
 }
 
@@ -95,15 +99,20 @@ impl Tile {
             let along = (to - from).normalize() * INSET_M;
             let edge = [from + along.perp() + along, to + along.perp() - along];
             let steps = (from.distance(to) / layout.cell_m.min_element() / 2.0).ceil();
-            let bits = (0..steps as u32).map(|i| Rect::of([i, i + 1].map(|end| edge[0].lerp(edge[1], f64::from(end) / steps))));
+            let bits = (0..steps as u32)
+                .map(|i| Rect::of([i, i + 1].map(|end| edge[0].lerp(edge[1], f64::from(end) / steps))));
             for face in bits.filter(|bit| bit.overlaps(rect)).flat_map(|bit| self.faces_in(layout, bit)) {
                 let triangle = self.mesh.triangle(face);
                 if let Some(part) = plane::clip_to_convex(edge, &triangle.map(DVec3::truncate)) {
-                    range = range.union(Range::of([part.low, part.high].map(|t| plane::height_on(triangle, edge[0].lerp(edge[1], t)))));
+                    range = range.union(Range::of(
+                        [part.low, part.high].map(|t| plane::height_on(triangle, edge[0].lerp(edge[1], t))),
+                    ));
                 }
             }
         }
-        let is_inside = |at: DVec2| outline.contains(at) && outline.edges().all(|edge| plane::distance_to_segment(at, edge) > INSET_M);
+        let is_inside = |at: DVec2| {
+            outline.contains(at) && outline.edges().all(|edge| plane::distance_to_segment(at, edge) > INSET_M)
+        };
         for vertex in self.faces_in(layout, outline.bounds).flat_map(|face| self.mesh.triangle(face)) {
             if (vertex.z < range.low || vertex.z > range.high) && is_inside(vertex.truncate()) {
                 range = range.with(vertex.z);

@@ -84,11 +84,26 @@ impl Embankments {
                 let [from, to] = brink.ends.map(|end| end.truncate());
                 let bounds = Rect { min: from.min(to), max: from.max(to) };
                 if bounds.grown(slopes.reach_m).overlaps(rect) {
-                    let (heights, lifts) = (Range::of(brink.ends.map(|end| end.z)), Range::of(brink.lifts).with(0.0).grown(slack_m));
+                    let (heights, lifts) =
+                        (Range::of(brink.ends.map(|end| end.z)), Range::of(brink.lifts).with(0.0).grown(slack_m));
                     let source = sources.len() as u32;
-                    candidates.push(Candidate { source, bounds, heights, allowance: (lifts.low, lifts.high), slopes, planes: (0.0, 0.0) });
+                    candidates.push(Candidate {
+                        source,
+                        bounds,
+                        heights,
+                        allowance: (lifts.low, lifts.high),
+                        slopes,
+                        planes: (0.0, 0.0),
+                    });
                     let measure = (to - from) / from.distance_squared(to).max(1e-18);
-                    sources.push(Source { brink: *brink, direction: to - from, measure, slopes, slack_m, paved: shape.is_paved() });
+                    sources.push(Source {
+                        brink: *brink,
+                        direction: to - from,
+                        measure,
+                        slopes,
+                        slack_m,
+                        paved: shape.is_paved(),
+                    });
                 }
             }
         }
@@ -98,10 +113,20 @@ impl Embankments {
         while let Some((first, side, from)) = squares.pop() {
             let corner = |cell: UVec2| layout.world((tile.first_cell() + cell).as_dvec2());
             candidates.truncate(from.end);
-            let kept = keep_relevant(&mut candidates, from, Rect { min: corner(first), max: corner(first + side) }, natural(first, side));
+            let kept = keep_relevant(
+                &mut candidates,
+                from,
+                Rect { min: corner(first), max: corner(first + side) },
+                natural(first, side),
+            );
             if side > BLOCK_CELLS && !kept.is_empty() {
                 let quarters = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| first + step * (side / 2));
-                squares.extend(quarters.into_iter().filter(|first| first.cmplt(cells).all()).map(|first| (first, side / 2, kept.clone())));
+                squares.extend(
+                    quarters
+                        .into_iter()
+                        .filter(|first| first.cmplt(cells).all())
+                        .map(|first| (first, side / 2, kept.clone())),
+                );
             } else if !kept.is_empty() {
                 let block = first / BLOCK_CELLS;
                 all.blocks[(block.y * BLOCKS + block.x) as usize] = all.members.len()..all.members.len() + kept.len();
@@ -114,7 +139,8 @@ impl Embankments {
     /// `cell` is one of the tile's own that holds the point, perhaps on its border.
     #[inline]
     pub fn grade(&self, cell: UVec2, at: DVec2, natural: f64) -> Graded {
-        let members = &self.members[self.blocks[(cell.y / BLOCK_CELLS * BLOCKS + cell.x / BLOCK_CELLS) as usize].clone()];
+        let members =
+            &self.members[self.blocks[(cell.y / BLOCK_CELLS * BLOCKS + cell.x / BLOCK_CELLS) as usize].clone()];
         let (mut floors, mut ceilings) = ([f64::NEG_INFINITY; 2], [f64::INFINITY; 2]);
         let [mut filler, mut cutter] = [Graded { height: natural, source: None }; 2];
         for &index in members {
@@ -140,7 +166,10 @@ impl Embankments {
             }
         }
         let height = (0..2).fold(natural, |height, class| least(most(height, floors[class]), ceilings[class]));
-        Graded { height, source: if height > natural { filler.source } else { cutter.source.filter(|_| height < natural) } }
+        Graded {
+            height,
+            source: if height > natural { filler.source } else { cutter.source.filter(|_| height < natural) },
+        }
     }
 
     /// How far a source's slope lies outside the natural ground at a point: above it for fill, below for cut.

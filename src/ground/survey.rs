@@ -49,7 +49,9 @@ impl<'a> Survey<'a> {
     /// The first of the grid's nodes that a tile samples, and the one after its last.
     fn share_of(&self, tile: Node) -> (UVec2, UVec2) {
         let (rect, extent) = (self.ground.layout().rect(tile), self.ground.terrain.extent());
-        let index = |at: glam::DVec2| ((at - self.grid.origin) / self.grid.cell_m - 1e-6).ceil().as_uvec2().min(self.grid.nodes);
+        let index = |at: glam::DVec2| {
+            ((at - self.grid.origin) / self.grid.cell_m - 1e-6).ceil().as_uvec2().min(self.grid.nodes)
+        };
         (index(rect.min), UVec2::select(rect.max.cmpeq(extent.max), self.grid.nodes, index(rect.max)))
     }
 
@@ -57,7 +59,8 @@ impl<'a> Survey<'a> {
     pub fn inspect(&self, tile: &Tile) {
         let layout = self.ground.layout();
         let samples = (self.heightmaps > 0 && self.ground.surfaces.is_shaped(tile.node)).then(|| self.sample(tile));
-        let models = if self.wants_stances { self.ground.surfaces.models_in(layout.rect(tile.node)) } else { Vec::new() };
+        let models =
+            if self.wants_stances { self.ground.surfaces.models_in(layout.rect(tile.node)) } else { Vec::new() };
         let under: Vec<(FeatureId, Range)> = models
             .into_iter()
             .filter_map(|model| if let Model::Building(building) = &**model { Some(building) } else { None })
@@ -79,7 +82,8 @@ impl<'a> Survey<'a> {
                 return if tile.lifts[vertex] == 0.0 { f32::NAN } else { tile.mesh.vertices[vertex].z as f32 };
             }
             let (face, height) = tile.face_at(layout, self.grid.position(node));
-            let is_natural = face.kind == Kind::Terrain && face.corners.iter().all(|&vertex| tile.lifts[vertex as usize] == 0.0);
+            let is_natural =
+                face.kind == Kind::Terrain && face.corners.iter().all(|&vertex| tile.lifts[vertex as usize] == 0.0);
             if is_natural { f32::NAN } else { height as f32 }
         };
         let mut samples = Vec::with_capacity((end - first).element_product() as usize);
@@ -96,7 +100,13 @@ impl<'a> Survey<'a> {
 
     /// Hands over the heightmap from the north, in bands of `rows` rows. A void that no feature touches is NaN
     /// if `mark_voids` is set, and filled otherwise.
-    pub fn read_heightmap(&mut self, rows: u32, mark_voids: bool, progress: &Progress, mut take: impl FnMut(&[f32]) -> Result<()>) -> Result<()> {
+    pub fn read_heightmap(
+        &mut self,
+        rows: u32,
+        mark_voids: bool,
+        progress: &Progress,
+        mut take: impl FnMut(&[f32]) -> Result<()>,
+    ) -> Result<()> {
         let (grid, ground, offset) = (self.grid, self.ground, self.offset_in_dem());
         let (terrain, width) = (&ground.terrain, grid.nodes.x as usize);
         progress.begin("Writing the heightmap", grid.nodes.y as usize);
@@ -107,7 +117,8 @@ impl<'a> Survey<'a> {
             band.par_chunks_mut(width).zip((first..end).into_par_iter().rev()).for_each(|(row, y)| {
                 for (x, z) in (0..).zip(row) {
                     let node = UVec2::new(x, y);
-                    let dem_node = offset.map_or_else(|| terrain.grid.nearest(grid.position(node)), |offset| node + offset);
+                    let dem_node =
+                        offset.map_or_else(|| terrain.grid.nearest(grid.position(node)), |offset| node + offset);
                     *z = match offset {
                         _ if mark_voids && terrain.is_void(dem_node) => f32::NAN,
                         Some(_) => terrain.node_height(dem_node),
@@ -115,16 +126,24 @@ impl<'a> Survey<'a> {
                     };
                 }
             });
-            let rect = Rect { min: grid.position(UVec2::new(0, first)), max: grid.position(UVec2::new(grid.nodes.x, end) - 1) };
-            let tiles: Vec<Node> = ground.layout().nodes_in(rect.grown(1e-3), 0).filter(|&tile| ground.surfaces.is_shaped(tile)).collect();
+            let rect = Rect {
+                min: grid.position(UVec2::new(0, first)),
+                max: grid.position(UVec2::new(grid.nodes.x, end) - 1),
+            };
+            let tiles: Vec<Node> =
+                ground.layout().nodes_in(rect.grown(1e-3), 0).filter(|&tile| ground.surfaces.is_shaped(tile)).collect();
             self.visit(tiles.clone(), progress)?;
             let mut notes = self.notes();
             for tile in tiles {
                 let (from, to) = self.share_of(tile);
                 for y in from.y.max(first)..to.y.min(end) {
-                    let samples = &notes.samples[&tile][((y - from.y) * (to.x - from.x)) as usize..][..(to.x - from.x) as usize];
+                    let samples =
+                        &notes.samples[&tile][((y - from.y) * (to.x - from.x)) as usize..][..(to.x - from.x) as usize];
                     let row = &mut band[(end - 1 - y) as usize * width + from.x as usize..];
-                    row.iter_mut().zip(samples).filter(|(_, sample)| !sample.is_nan()).for_each(|(z, sample)| *z = *sample);
+                    row.iter_mut()
+                        .zip(samples)
+                        .filter(|(_, sample)| !sample.is_nan())
+                        .for_each(|(z, sample)| *z = *sample);
                 }
                 if self.heightmaps == 1 && from.y >= first {
                     notes.samples.remove(&tile);
@@ -140,12 +159,15 @@ impl<'a> Survey<'a> {
 
     pub fn stances(&self, buildings: &[&Building], progress: &Progress) -> Result<FxHashMap<FeatureId, Stance>> {
         progress.begin("Fitting the houses", 0);
-        let mut tiles: Vec<Node> = buildings.iter().flat_map(|building| self.ground.layout().nodes_in(building.outline.bounds, 0)).collect();
+        let mut tiles: Vec<Node> =
+            buildings.iter().flat_map(|building| self.ground.layout().nodes_in(building.outline.bounds, 0)).collect();
         tiles.sort_unstable();
         tiles.dedup();
         self.visit(tiles, progress)?;
         let notes = self.notes();
-        let stance = |building: &Building| Stance::on(building, notes.under.get(&building.feature).copied().unwrap_or(Range::EMPTY));
+        let stance = |building: &Building| {
+            Stance::on(building, notes.under.get(&building.feature).copied().unwrap_or(Range::EMPTY))
+        };
         Ok(buildings.iter().map(|building| (building.feature, stance(building))).collect())
     }
 }

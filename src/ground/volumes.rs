@@ -13,7 +13,10 @@ pub struct Volumes {
 impl Ground {
     pub fn volumes(&self) -> Volumes {
         let tiles: Vec<Volumes> = self.shaped_tiles().into_par_iter().map(|node| self.fuse(node).volumes()).collect();
-        tiles.iter().fold(Volumes::default(), |sum, tile| Volumes { cut_m3: sum.cut_m3 + tile.cut_m3, fill_m3: sum.fill_m3 + tile.fill_m3 })
+        tiles.iter().fold(Volumes::default(), |sum, tile| Volumes {
+            cut_m3: sum.cut_m3 + tile.cut_m3,
+            fill_m3: sum.fill_m3 + tile.fill_m3,
+        })
     }
 }
 

@@ -35,15 +35,28 @@ impl Ground {
         let (mut welder, mut encoded) = (Welder::default(), Vec::new());
         for batch in nodes.chunks(BATCH) {
             let build = |&node: &Node| {
-                let mesh = if self.surfaces.is_shaped(node) { self.shaped_part(node, &inspect) } else { self.natural_part(node) };
+                let mesh = if self.surfaces.is_shaped(node) {
+                    self.shaped_part(node, &inspect)
+                } else {
+                    self.natural_part(node)
+                };
                 let rect = layout.rect(node);
-                let on_border = |vertex: DVec3| vertex.truncate().cmpeq(rect.min).any() || vertex.truncate().cmpeq(rect.max).any();
-                ((0..).zip(&mesh.vertices).filter(|(_, vertex)| on_border(**vertex)).map(|(i, _)| i).collect::<Vec<u32>>(), mesh)
+                let on_border =
+                    |vertex: DVec3| vertex.truncate().cmpeq(rect.min).any() || vertex.truncate().cmpeq(rect.max).any();
+                (
+                    (0..)
+                        .zip(&mesh.vertices)
+                        .filter(|(_, vertex)| on_border(**vertex))
+                        .map(|(i, _)| i)
+                        .collect::<Vec<u32>>(),
+                    mesh,
+                )
             };
             let (written, parts) = rayon::join(|| write(encoded), || batch.par_iter().map(build).collect::<Vec<_>>());
             written?;
             welder.forget_south_of(layout.rect(Node::containing(batch[0].first_cell(), layout.division)));
-            let welds: Vec<Weld> = parts.iter().map(|(border, mesh)| welder.weld(mesh, border)).collect::<Result<_>>()?;
+            let welds: Vec<Weld> =
+                parts.iter().map(|(border, mesh)| welder.weld(mesh, border)).collect::<Result<_>>()?;
             encoded = parts.into_par_iter().zip(welds).map(|((_, mesh), weld)| encode(&weld.apply(mesh))).collect();
             progress.advance(batch.len())?;
         }
@@ -75,10 +88,14 @@ impl Ground {
             for (i, corner) in QUARTERS.map(|step| square + step).into_iter().enumerate() {
                 ring.push(corner.y * (squares.x + 1) + corner.x);
                 if is_outer {
-                    self.hanging_nodes(first + corner * side, first + (square + QUARTERS[(i + 1) % 4]) * side, &mut |at| {
-                        ring.push(mesh.vertices.len() as u32);
-                        mesh.vertices.push(self.natural_vertex(at));
-                    });
+                    self.hanging_nodes(
+                        first + corner * side,
+                        first + (square + QUARTERS[(i + 1) % 4]) * side,
+                        &mut |at| {
+                            ring.push(mesh.vertices.len() as u32);
+                            mesh.vertices.push(self.natural_vertex(at));
+                        },
+                    );
                 }
             }
             self.fill_square(&mut mesh, &ring, first + square * side + side / 2);
@@ -120,13 +137,19 @@ impl Ground {
         if largest == 1 {
             return tile.mesh;
         }
-        let cells_in = |first: UVec2, side: u32| (0..side).flat_map(move |x| (0..side).map(move |y| first + UVec2::new(x, y)));
+        let cells_in =
+            |first: UVec2, side: u32| (0..side).flat_map(move |x| (0..side).map(move |y| first + UVec2::new(x, y)));
         let is_untouched = |cell: UVec2| {
             let faces = tile.faces_of_cell(cell);
-            faces.len() == 2 && faces.iter().all(|face| face.kind == Kind::Terrain && face.corners.iter().all(|&v| tile.lifts[v as usize] == 0.0))
+            faces.len() == 2
+                && faces.iter().all(|face| {
+                    face.kind == Kind::Terrain && face.corners.iter().all(|&v| tile.lifts[v as usize] == 0.0)
+                })
         };
         let mut mesh = Mesh { vertices: tile.mesh.vertices.clone(), faces: tile.walls().to_vec() };
-        let blocks = cells_in(UVec2::ZERO, TILE_CELLS / largest).map(|block| block * largest).filter(|first| first.cmplt(tile.cells).all());
+        let blocks = cells_in(UVec2::ZERO, TILE_CELLS / largest)
+            .map(|block| block * largest)
+            .filter(|first| first.cmplt(tile.cells).all());
         let (mut open, mut squares): (Vec<_>, Vec<_>) = (blocks.map(|first| (first, largest)).collect(), Vec::new());
         while let Some((first, side)) = open.pop() {
             if side == 1 {
@@ -138,10 +161,16 @@ impl Ground {
             }
         }
         let mut used = used_vertices(&mesh);
-        squares.iter().flat_map(|&(first, side)| QUARTERS.map(|step| first + step * side)).for_each(|at| used[tile.node_vertex(at)] = true);
+        squares
+            .iter()
+            .flat_map(|&(first, side)| QUARTERS.map(|step| first + step * side))
+            .for_each(|at| used[tile.node_vertex(at)] = true);
         for (first, side) in squares {
-            let edge = |i: usize| (0..side).map(move |step| first + QUARTERS[i] * (side - step) + QUARTERS[(i + 1) % 4] * step);
-            let is_kept = |at: &UVec2| used[tile.node_vertex(*at)] || at.min_element() == 0 || at.cmpeq(tile.cells).any();
+            let edge = |i: usize| {
+                (0..side).map(move |step| first + QUARTERS[i] * (side - step) + QUARTERS[(i + 1) % 4] * step)
+            };
+            let is_kept =
+                |at: &UVec2| used[tile.node_vertex(*at)] || at.min_element() == 0 || at.cmpeq(tile.cells).any();
             let ring: Vec<u32> = (0..4).flat_map(edge).filter(is_kept).map(|at| tile.node_vertex(at) as u32).collect();
             self.fill_square(&mut mesh, &ring, node.first_cell() + first + side / 2);
         }
@@ -179,11 +208,15 @@ impl Welder {
     }
 
     fn weld(&mut self, mesh: &Mesh, border: &[u32]) -> Result<Weld> {
-        crate::error::ensure!(self.count < u32::MAX / 2, "the ground has over two billion vertices; export a smaller terrain");
+        crate::error::ensure!(
+            self.count < u32::MAX / 2,
+            "the ground has over two billion vertices; export a smaller terrain"
+        );
         let mut weld = Weld { first: self.count, replaced: Vec::new() };
         for &vertex in border {
             let own = weld.first + vertex - weld.replaced.len() as u32;
-            let shared = *self.open.entry((mesh.vertices[vertex as usize] + 0.0).to_array().map(f64::to_bits)).or_insert(own);
+            let shared =
+                *self.open.entry((mesh.vertices[vertex as usize] + 0.0).to_array().map(f64::to_bits)).or_insert(own);
             if shared != own {
                 weld.replaced.push((vertex, shared));
             }
@@ -195,7 +228,8 @@ impl Welder {
 
 impl Weld {
     fn apply(&self, mut mesh: Mesh) -> Mesh {
-        let (mut numbers, mut replaced, mut next) = (Vec::with_capacity(mesh.vertices.len()), self.replaced.iter().peekable(), self.first);
+        let (mut numbers, mut replaced, mut next) =
+            (Vec::with_capacity(mesh.vertices.len()), self.replaced.iter().peekable(), self.first);
         mesh.vertices.retain(|_| {
             let existing = replaced.next_if(|(vertex, _)| *vertex as usize == numbers.len());
             numbers.push(existing.map_or(next, |(_, shared)| *shared));

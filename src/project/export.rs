@@ -34,7 +34,8 @@ impl ExportFormat {
     }
 
     pub fn of(path: &Path) -> Result<Self> {
-        let format = Self::ALL.into_iter().find(|format| format.extensions().contains(&formats::extension(path).as_str()));
+        let format =
+            Self::ALL.into_iter().find(|format| format.extensions().contains(&formats::extension(path).as_str()));
         format.ok_or_else(|| Error::file(path, "is not a format that Hilltown exports: .tif, .png, .ply or .geojson"))
     }
 
@@ -71,7 +72,10 @@ impl Built {
             let format = ExportFormat::of(path)?;
             super::refuse_source(&self.scene, path)?;
             if !format.is_heightmap() && (options.cell_m.is_some() || options.bounds.is_some()) {
-                return Err(Error::file(path, "always covers the whole scene; a cell size and bounds apply only to .tif and .png"));
+                return Err(Error::file(
+                    path,
+                    "always covers the whole scene; a cell size and bounds apply only to .tif and .png",
+                ));
             }
             outputs.push((format, path, StagedFile::create(path)?));
         }
@@ -80,17 +84,24 @@ impl Built {
         let (ground, terrain) = (&self.ground, &self.ground.terrain);
         let grid = options.grid(&terrain.grid).map_err(|error| error.in_file(outputs[0].1))?;
         let heightmaps = outputs.iter().filter(|(format, ..)| format.is_heightmap()).count();
-        let mut survey = Survey::new(ground, grid, heightmaps, outputs.iter().any(|(format, ..)| *format == ExportFormat::GeoJson));
-        let size = format!("{} x {} samples, {} x {} m apart", grid.nodes.x, grid.nodes.y, grid.cell_m.x, grid.cell_m.y);
+        let mut survey =
+            Survey::new(ground, grid, heightmaps, outputs.iter().any(|(format, ..)| *format == ExportFormat::GeoJson));
+        let size =
+            format!("{} x {} samples, {} x {} m apart", grid.nodes.x, grid.nodes.y, grid.cell_m.x, grid.cell_m.y);
         let mut lines = Vec::new();
         for (format, path, staged) in &outputs {
             let file = staged.file();
             let written = match format {
-                ExportFormat::Ply => ply::write(file, staged.folder(), ground, |tile| survey.inspect(tile), progress).map(|()| "the ground".into()),
-                ExportFormat::GeoTiff => geotiff::write(file, terrain, grid, &mut survey, progress).map(|()| size.clone()),
+                ExportFormat::Ply => ply::write(file, staged.folder(), ground, |tile| survey.inspect(tile), progress)
+                    .map(|()| "the ground".into()),
+                ExportFormat::GeoTiff => {
+                    geotiff::write(file, terrain, grid, &mut survey, progress).map(|()| size.clone())
+                }
                 ExportFormat::Png => image::write_heightmap(file, grid, &mut survey, progress)
                     .map(|range| format!("{size}; black is {} m and white is {} m", range.low, range.high)),
-                ExportFormat::GeoJson => geojson_out::write(file, &self.scene, ground, &survey, progress).map(|()| "the features".into()),
+                ExportFormat::GeoJson => {
+                    geojson_out::write(file, &self.scene, ground, &survey, progress).map(|()| "the features".into())
+                }
             };
             lines.push(format!("{}: {}", path.display(), written.map_err(|error| error.in_file(path))?));
         }

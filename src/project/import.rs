@@ -21,7 +21,9 @@ impl Imported {
         progress.advance(0)?;
         if import.features.is_empty() && !import.missed.is_empty() {
             let [features, terrain] = [import.missed, terrain.extent()].map(|rect| rect.sides());
-            let cause = format!("misses the terrain: it lies at {features:.0?} and the terrain at {terrain:.0?} (west, south, east, north)");
+            let cause = format!(
+                "misses the terrain: it lies at {features:.0?} and the terrain at {terrain:.0?} (west, south, east, north)"
+            );
             return Err(Error::file(path, cause));
         }
         Ok(Self { features: import.features, report: import.report })

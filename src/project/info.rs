@@ -64,7 +64,18 @@ impl Info {
         let raster = formats::read_dem(path, progress)?.raster;
         let (range, voids) = crate::terrain::statistics(&raster.heights, |_| false);
         let (width, height) = raster.size.into();
-        Ok(Self { dem: DemInfo { width, height, cell_size: raster.cell_size(), crs: raster.crs, min: range.low, max: range.high, voids }, scene: None })
+        Ok(Self {
+            dem: DemInfo {
+                width,
+                height,
+                cell_size: raster.cell_size(),
+                crs: raster.crs,
+                min: range.low,
+                max: range.high,
+                voids,
+            },
+            scene: None,
+        })
     }
 }
 
@@ -73,7 +84,7 @@ impl Built {
         let (terrain, surfaces, features) = (&self.ground.terrain, &self.ground.surfaces, self.scene.features());
         let ((range, voids), (width, height)) = (terrain.statistics(), terrain.grid.nodes.into());
         let count = |is_kind: fn(&Feature) -> bool| features.iter().filter(|(_, feature)| is_kind(feature)).count();
-        let steps = features.iter().flat_map(|(id, _)| surfaces.centrelines(*id)).flat_map(|line| line.stations.windows(2));
+        let lines = features.iter().flat_map(|(id, _)| surfaces.centrelines(*id));
         let problems = surfaces.problems().into_iter().map(|problem| ProblemInfo {
             feature: problem.feature,
             kind: problem.trouble.code(),
@@ -87,12 +98,20 @@ impl Built {
             roads: count(|feature| matches!(feature, Feature::Road(_))),
             areas: count(|feature| matches!(feature, Feature::Area(_))),
             junctions: surfaces.junction_count(),
-            road_length_m: steps.fold(0.0, |sum, step| sum + (step[1] - step[0]).truncate().length()),
+            road_length_m: lines.fold(0.0, |sum, line| sum + line.length_m()),
             cut_m3: volumes.cut_m3,
             fill_m3: volumes.fill_m3,
             problems: problems.collect(),
         };
-        let dem = DemInfo { width, height, cell_size: terrain.grid.cell_m, crs: terrain.crs, min: range.low, max: range.high, voids };
+        let dem = DemInfo {
+            width,
+            height,
+            cell_size: terrain.grid.cell_m,
+            crs: terrain.crs,
+            min: range.low,
+            max: range.high,
+            voids,
+        };
         Info { dem, scene: Some(scene) }
     }
 }
@@ -106,9 +125,15 @@ impl fmt::Display for Info {
         write!(f, "heights    {min:.2} to {max:.2}")?;
         let Some(scene) = &self.scene else { return Ok(()) };
         writeln!(f, "\nbuildings  {}, and {} areas", scene.buildings, scene.areas)?;
-        writeln!(f, "roads      {}, {:.0} m long, with {} junctions", scene.roads, scene.road_length_m, scene.junctions)?;
+        writeln!(
+            f,
+            "roads      {}, {:.0} m long, with {} junctions",
+            scene.roads, scene.road_length_m, scene.junctions
+        )?;
         writeln!(f, "earth      {:.0} m3 cut, {:.0} m3 fill", scene.cut_m3, scene.fill_m3)?;
         write!(f, "problems   {}", scene.problems.len())?;
-        scene.problems.iter().try_for_each(|problem| write!(f, "\n  {} at {:.1}, {:.1}: {}", problem.feature, problem.at.x, problem.at.y, problem.message))
+        scene.problems.iter().try_for_each(|problem| {
+            write!(f, "\n  {} at {:.1}, {:.1}: {}", problem.feature, problem.at.x, problem.at.y, problem.message)
+        })
     }
 }

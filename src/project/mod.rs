@@ -3,6 +3,8 @@
 mod export;
 mod import;
 mod info;
+mod job;
+mod live;
 mod terrain;
 
 use std::path::{Path, PathBuf};
@@ -11,11 +13,13 @@ use std::sync::Arc;
 pub use export::{ExportFormat, ExportOptions};
 pub use import::Imported;
 pub use info::{DemInfo, Info, SceneInfo};
-pub use terrain::load_terrain;
+pub use job::Job;
+pub use live::{Frame, Live, Request};
+pub use terrain::Needs;
 
 use crate::formats::{self, StagedFile};
 use crate::ground::Ground;
-use crate::scene::{Scene, TerrainSource};
+use crate::scene::{Dem, Scene, TerrainSource};
 use crate::surfaces::Solver;
 use crate::terrain::Terrain;
 use crate::{Error, Progress, Result};
@@ -43,7 +47,8 @@ impl Project {
     }
 
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
-        let scene = Scene::from_ron(&formats::read_text(path)?, &folder_of(path)?).map_err(|error| error.in_file(path))?;
+        let scene =
+            Scene::from_ron(&formats::read_text(path)?, &folder_of(path)?).map_err(|error| error.in_file(path))?;
         Self::load(scene, progress).map_err(|error| error.in_file(path))
     }
 
@@ -53,13 +58,15 @@ impl Project {
     }
 
     pub fn load(mut scene: Scene, progress: &Progress) -> Result<Self> {
-        if let TerrainSource::Dem(dem) = &mut scene.terrain {
-            for file in &mut dem.files {
-                *file = folder_of(file)?.join(file.file_name().unwrap_or_default());
-            }
-        }
-        let (terrain, warnings) = load_terrain(&scene.terrain, progress)?;
+        let (terrain, warnings, _) = terrain::load(&mut scene.terrain, false, progress)?;
         Ok(Self { scene, terrain: Arc::new(terrain), warnings })
+    }
+
+    /// An empty scene on some DEMs, with stand-ins for whatever they do not say, and what that is.
+    pub fn preview(files: Vec<PathBuf>, progress: &Progress) -> Result<(Self, Needs)> {
+        let mut source = TerrainSource::Dem(Dem { files, ..Dem::default() });
+        let (terrain, warnings, needs) = terrain::load(&mut source, true, progress)?;
+        Ok((Self { scene: Scene::new(source), terrain: Arc::new(terrain), warnings }, needs))
     }
 
     /// Solves the roads and pads. Tiles of the ground are fused later, as they are needed.
@@ -81,9 +88,11 @@ fn folder_of(path: &Path) -> Result<PathBuf> {
     folder.map_err(|cause| Error::file(path, cause))
 }
 
-fn refuse_source(scene: &Scene, path: &Path) -> Result<()> {
+pub(crate) fn refuse_source(scene: &Scene, path: &Path) -> Result<()> {
     let real = |path: &Path| dunce::canonicalize(path).ok();
-    match real(path).is_some_and(|target| scene.terrain.files().iter().any(|source| real(source).as_ref() == Some(&target))) {
+    match real(path)
+        .is_some_and(|target| scene.terrain.files().iter().any(|source| real(source).as_ref() == Some(&target)))
+    {
         true => Err(Error::file(path, "is the scene's own terrain, which is never overwritten")),
         false => Ok(()),
     }

@@ -1,7 +1,5 @@
 //! From a scene's terrain source to a terrain.
 
-use std::path::Path;
-
 use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 
@@ -12,20 +10,46 @@ use crate::scene::{Dem, Feature, TerrainSource};
 use crate::terrain::{self, Grid, Raster, Target, Terrain};
 use crate::{Progress, Result};
 
-/// The terrain, and what had to be assumed about it.
-pub fn load_terrain(source: &TerrainSource, progress: &Progress) -> Result<(Terrain, Vec<String>)> {
+/// What a user must say about a DEM, because its file does not.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Needs {
+    pub cell_size: bool,
+    pub height_range: bool,
+}
+
+/// The terrain, and what had to be assumed about it. The source's paths are made absolute and, for a
+/// preview, its needs are met with stand-ins.
+pub fn load(
+    source: &mut TerrainSource,
+    is_preview: bool,
+    progress: &Progress,
+) -> Result<(Terrain, Vec<String>, Needs)> {
     let grid = |size: (f64, f64), cell_m: f64, height: f64| {
         ensure!(Feature::LEVELS_M.contains(&height), "a terrain cannot be {height} m high");
         progress.begin("Making the terrain", 0);
         Grid::within(Rect { min: DVec2::ZERO, max: size.into() }, DVec2::splat(cell_m))
     };
-    let mut warnings = Vec::new();
+    let (mut warnings, mut needs) = (Vec::new(), Needs::default());
     let terrain = match *source {
-        TerrainSource::Flat { size, cell_size, height } => Terrain::from_fn(grid(size, cell_size, height)?, |_| height)?,
-        TerrainSource::Hills { size, cell_size, relief, seed } => terrain::hills(grid(size, cell_size, relief)?, seed, relief)?,
-        TerrainSource::Dem(ref dem) => {
-            let read = |path: &Path| interpret(formats::read_dem(path, progress)?, dem, &mut warnings).map_err(|error| error.in_file(path));
-            let rasters = dem.files.iter().map(|path| &**path).map(read).collect::<Result<_>>()?;
+        TerrainSource::Flat { size, cell_size, height } => {
+            Terrain::from_fn(grid(size, cell_size, height)?, |_| height)?
+        }
+        TerrainSource::Hills { size, cell_size, relief, seed } => {
+            terrain::hills(grid(size, cell_size, relief)?, seed, relief)?
+        }
+        TerrainSource::Dem(ref mut dem) => {
+            let mut rasters = Vec::new();
+            for (index, path) in dem.files.clone().into_iter().enumerate() {
+                let file = formats::read_dem(&path, progress)?;
+                dem.files[index] = super::folder_of(&path)?.join(path.file_name().unwrap_or_default());
+                needs = Needs { cell_size: !file.is_placed, height_range: file.white.is_some() };
+                if is_preview {
+                    dem.cell_size = needs.cell_size.then_some(1.0);
+                    dem.height_range =
+                        needs.height_range.then_some([0.0, (f64::from(file.raster.size.max_element()) / 8.0).ceil()]);
+                }
+                rasters.push(interpret(file, dem, &mut warnings).map_err(|error| error.in_file(&path))?);
+            }
             let target = Target {
                 crs: dem.crs,
                 cell_m: dem.cell_size,
@@ -38,7 +62,7 @@ pub fn load_terrain(source: &TerrainSource, progress: &Progress) -> Result<(Terr
             })?
         }
     };
-    Ok((terrain, warnings))
+    Ok((terrain, warnings, needs))
 }
 
 /// Adds what the scene says about a file to what the file says itself.
@@ -53,7 +77,10 @@ fn interpret(file: DemFile, dem: &Dem, warnings: &mut Vec<String>) -> Result<Ras
         (Some(white), Some([low, high])) => {
             let is_sound = low < high && Feature::LEVELS_M.contains(&low) && Feature::LEVELS_M.contains(&high);
             ensure!(is_sound, "the height range {low},{high} must rise, and lie between -20,000 and 40,000 m");
-            raster.heights.par_iter_mut().for_each(|z| *z = (low + f64::from(*z) / f64::from(white) * (high - low)) as f32);
+            raster
+                .heights
+                .par_iter_mut()
+                .for_each(|z| *z = (low + f64::from(*z) / f64::from(white) * (high - low)) as f32);
         }
         (Some(_), None) => ensure!(false, "holds shades of grey; give the heights of black and white (--height-range)"),
         (None, Some(_)) => ensure!(false, "holds heights already, so a height range does not apply"),
@@ -68,7 +95,9 @@ fn interpret(file: DemFile, dem: &Dem, warnings: &mut Vec<String>) -> Result<Ras
         "is not in metres and names no EPSG code; give its coordinate system (--source-crs)"
     );
     if let Some(crs) = raster.crs.filter(|crs| !crs.is_geographic() && !crs.is_in_metres() && !names_height_unit) {
-        warnings.push(format!("{crs} is not in metres, and the DEM names no unit for its heights; they are taken as metres"));
+        warnings.push(format!(
+            "{crs} is not in metres, and the DEM names no unit for its heights; they are taken as metres"
+        ));
     }
     Ok(raster)
 }

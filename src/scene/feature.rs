@@ -50,7 +50,14 @@ impl House {
     pub const HEIGHTS_M: RangeInclusive<f64> = 0.1..=1000.0;
 
     pub fn new(outline: Vec<Ring>, fit: Fit) -> Self {
-        Self { name: String::new(), fit, height: Self::DEFAULT_HEIGHT_M, base: None, earthworks: Overrides::default(), outline }
+        Self {
+            name: String::new(),
+            fit,
+            height: Self::DEFAULT_HEIGHT_M,
+            base: None,
+            earthworks: Overrides::default(),
+            outline,
+        }
     }
 }
 
@@ -134,7 +141,9 @@ impl Feature {
     }
 
     pub fn earthworks(&self) -> &Overrides {
-        let (Self::Road(Road { earthworks, .. }) | Self::House(House { earthworks, .. }) | Self::Area(Area { earthworks, .. })) = self;
+        let (Self::Road(Road { earthworks, .. })
+        | Self::House(House { earthworks, .. })
+        | Self::Area(Area { earthworks, .. })) = self;
         earthworks
     }
 
@@ -164,9 +173,25 @@ impl Feature {
         }
     }
 
+    /// A copy without one of its [`Self::points`], unless too few would be left.
+    pub fn without_point(&self, mut index: usize) -> Option<Self> {
+        let mut copy = self.clone();
+        match &mut copy {
+            Self::Road(road) => _ = (road.points.len() > 2).then(|| road.points.remove(index))?,
+            Self::House(House { outline, .. }) | Self::Area(Area { outline, .. }) => {
+                let ring =
+                    outline.iter_mut().find(|ring| index.checked_sub(ring.len()).map(|rest| index = rest).is_none())?;
+                (ring.len() > 3).then(|| ring.remove(index))?;
+            }
+        }
+        Some(copy)
+    }
+
     /// Says why the feature cannot be built, if a number is outside its limits.
     pub fn check(&self) -> Result<(), String> {
-        self.points().flat_map(|point| point.to_array()).try_for_each(|value| within("coordinate", value, -1e8..=1e8))?;
+        self.points()
+            .flat_map(|point| point.to_array())
+            .try_for_each(|value| within("coordinate", value, -1e8..=1e8))?;
         Earthworks::default().with(self.earthworks()).check()?;
         let base = match self {
             Self::Road(road) => return road.check(),
@@ -197,7 +222,11 @@ impl From<Area> for Feature {
 }
 
 pub(super) fn within(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<(), String> {
-    if range.contains(&value) { Ok(()) } else { Err(format!("{what} {value} is outside {} to {}", range.start(), range.end())) }
+    if range.contains(&value) {
+        Ok(())
+    } else {
+        Err(format!("{what} {value} is outside {} to {}", range.start(), range.end()))
+    }
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

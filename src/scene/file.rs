@@ -37,7 +37,9 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Res
 }
 
 /// A plain map would keep the last of two features with one id, which a merge can leave behind.
-fn unique_features<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<(FeatureId, Feature)>, D::Error> {
+fn unique_features<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Vec<(FeatureId, Feature)>, D::Error> {
     struct Features;
     impl<'de> Visitor<'de> for Features {
         type Value = Vec<(FeatureId, Feature)>;

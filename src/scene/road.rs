@@ -90,7 +90,8 @@ pub enum RoadClass {
 }
 
 impl RoadClass {
-    pub const ALL: [Self; 7] = [Self::Path, Self::Track, Self::Service, Self::Street, Self::Secondary, Self::Primary, Self::Motorway];
+    pub const ALL: [Self; 7] =
+        [Self::Path, Self::Track, Self::Service, Self::Street, Self::Secondary, Self::Primary, Self::Motorway];
 
     /// Width in metres, steepest grade in per cent, and smoothing in metres.
     pub fn standards(self) -> (f64, f64, f64) {
@@ -142,6 +143,9 @@ impl Road {
         within("grade limit", self.max_grade_percent(), Self::GRADES_PERCENT)?;
         within("smoothing", self.smoothing_m(), Self::SMOOTHINGS_M)?;
         within("length", self.spans().map(|[a, b]| a.distance(b)).sum::<f64>() + 0.0, 0.1..=500_000.0)?;
-        self.points.iter().filter_map(|point| point.pin).try_for_each(|pin| within("pinned height", pin, Feature::LEVELS_M))
+        self.points
+            .iter()
+            .filter_map(|point| point.pin)
+            .try_for_each(|pin| within("pinned height", pin, Feature::LEVELS_M))
     }
 }

@@ -27,7 +27,8 @@ pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &T
         Feature::House(house) => {
             let level = || house.base.or_else(|| level_of_area_under(&outline, surfaces)).unwrap_or(mean);
             let pad_level = (house.fit == Fit::Flatten).then(level);
-            let building = Building { feature: id, outline: outline.clone(), height_m: house.height, pad_level, natural };
+            let building =
+                Building { feature: id, outline: outline.clone(), height_m: house.height, pad_level, natural };
             part.models.push(Arc::new(Model::Building(building)));
             pad_level.map(|level| (level, Rank::House))
         }
@@ -58,7 +59,7 @@ pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &T
 
 fn level_of_area_under(outline: &Outline, surfaces: &Surfaces) -> Option<f64> {
     let areas = surfaces.shapes.query(outline.bounds).into_iter().filter(|shape| shape.rank == Rank::Area);
-    let terraces = areas.filter_map(|shape| Some((shape.feature, surfaces.parts(shape.feature).first()?.terrace.as_ref()?)));
+    let terraces = areas.filter_map(|shape| Some((shape.feature, surfaces.terrace(shape.feature)?)));
     terraces.filter(|(_, (area, _))| outline.overlaps(area)).min_by_key(|(id, _)| *id).map(|(_, (_, level))| *level)
 }
 

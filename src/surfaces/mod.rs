@@ -17,6 +17,7 @@ use glam::DVec3;
 
 pub use model::{Building, DeckPoint, Model, Span};
 pub use problem::{Problem, Trouble};
+pub use roads::trace_span;
 pub use shape::{Brink, Kind, Shape, Slopes};
 pub use solver::Solver;
 pub use summary::Summary;
@@ -42,6 +43,13 @@ pub struct Centreline {
     pub stations: Vec<DVec3>,
 }
 
+impl Centreline {
+    /// Seen from above.
+    pub fn length_m(&self) -> f64 {
+        self.stations.windows(2).map(|step| (step[1] - step[0]).truncate().length()).sum()
+    }
+}
+
 /// An immutable snapshot. Clones are cheap.
 #[derive(Clone, Default)]
 pub struct Surfaces {
@@ -62,6 +70,11 @@ impl Surfaces {
         shapes
     }
 
+    /// The shapes that may overlap a rectangle, in no particular order.
+    pub fn shapes_in(&self, rect: Rect) -> impl Iterator<Item = &Arc<Shape>> {
+        self.shapes.query(rect).into_iter().filter(move |shape| shape.bounds.overlaps(rect))
+    }
+
     pub fn models_in(&self, rect: Rect) -> Vec<&Arc<Model>> {
         self.models.query(rect)
     }
@@ -75,8 +88,9 @@ impl Surfaces {
 
     /// The features whose pavement, pad or model may overlap a rectangle, by rising id.
     pub fn features_near(&self, rect: Rect) -> Vec<FeatureId> {
-        let shapes = self.shapes.query(rect).into_iter().filter(|shape| shape.bounds.overlaps(rect));
-        let mut ids: Vec<_> = shapes.map(|shape| shape.feature).chain(self.models_in(rect).iter().map(|model| model.feature())).collect();
+        let shapes = self.shapes_in(rect);
+        let mut ids: Vec<_> =
+            shapes.map(|shape| shape.feature).chain(self.models_in(rect).iter().map(|model| model.feature())).collect();
         ids.sort_unstable();
         ids.dedup();
         ids
@@ -92,6 +106,11 @@ impl Surfaces {
             Model::Building(building) => Some(building),
             Model::Span(_) => None,
         }
+    }
+
+    /// An area's outline and level.
+    pub fn terrace(&self, id: FeatureId) -> Option<&(Arc<Outline>, f64)> {
+        self.parts(id).first()?.terrace.as_ref()
     }
 
     pub fn centrelines(&self, id: FeatureId) -> impl Iterator<Item = &Centreline> {

@@ -59,7 +59,9 @@ impl Model {
     pub fn bounds(&self) -> Rect {
         match self {
             Self::Building(building) => building.outline.bounds,
-            Self::Span(span) => Rect::of(span.points.iter().map(|point| point.at.truncate())).grown(span.half_width_m + 1.0),
+            Self::Span(span) => {
+                Rect::of(span.points.iter().map(|point| point.at.truncate())).grown(span.half_width_m + 1.0)
+            }
         }
     }
 
@@ -67,7 +69,9 @@ impl Model {
     pub(super) fn levels(&self) -> (Range, f64) {
         match self {
             Self::Building(building) => (building.natural.union(Range::of(building.pad_level)), building.height_m),
-            Self::Span(span) => (Range::of(span.points.iter().flat_map(|point| [point.at.z, point.natural])), Span::TUBE_HEIGHT_M + 1.0),
+            Self::Span(span) => {
+                (Range::of(span.points.iter().flat_map(|point| [point.at.z, point.natural])), Span::TUBE_HEIGHT_M + 1.0)
+            }
         }
     }
 }

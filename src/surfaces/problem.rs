@@ -19,10 +19,22 @@ pub enum Trouble {
     OutsideTerrain,
     Repaired,
     /// Grades are rise over run. `ends` are those of the part that is too steep.
-    TooSteep { grade: f64, limit: f64, length_m: f64, ends: [DVec2; 2] },
-    SlopeFallsShort { reach_m: f64 },
-    LowClearance { other: FeatureId, gap_m: f64 },
-    BuriedBridge { depth_m: f64 },
+    TooSteep {
+        grade: f64,
+        limit: f64,
+        length_m: f64,
+        ends: [DVec2; 2],
+    },
+    SlopeFallsShort {
+        reach_m: f64,
+    },
+    LowClearance {
+        other: FeatureId,
+        gap_m: f64,
+    },
+    BuriedBridge {
+        depth_m: f64,
+    },
 }
 
 impl Trouble {

@@ -94,7 +94,11 @@ impl Draft {
             kind,
             rings,
             brinks: Vec::with_capacity(open_edges.iter().map(Vec::len).sum()),
-            slopes: Slopes { cut_rise: earthworks.cut_slope.recip(), fill_rise: earthworks.fill_slope.recip(), reach_m: earthworks.reach },
+            slopes: Slopes {
+                cut_rise: earthworks.cut_slope.recip(),
+                fill_rise: earthworks.fill_slope.recip(),
+                reach_m: earthworks.reach,
+            },
             heights: Range::EMPTY,
             lifts: Range::EMPTY,
             rank,
@@ -159,8 +163,12 @@ impl Shape {
 
     /// A total order that depends only on what the shapes hold.
     pub(super) fn precedence(&self, other: &Self) -> Ordering {
-        let outline = |shape: &Self| shape.rings[0].iter().flat_map(|point| point.to_array().map(f64::to_bits)).collect::<Vec<_>>();
-        let key = |shape: &Self| (shape.rank, shape.feature, shape.bounds.sides().map(f64::to_bits), shape.heights.low.to_bits());
+        let outline = |shape: &Self| {
+            shape.rings[0].iter().flat_map(|point| point.to_array().map(f64::to_bits)).collect::<Vec<_>>()
+        };
+        let key = |shape: &Self| {
+            (shape.rank, shape.feature, shape.bounds.sides().map(f64::to_bits), shape.heights.low.to_bits())
+        };
         key(self).cmp(&key(other)).then_with(|| outline(self).cmp(&outline(other)))
     }
 

@@ -40,7 +40,9 @@ impl Solver {
         let mut touched = Touched::default();
         let (mut roads, mut areas, mut houses) = (Vec::new(), Vec::new(), Vec::new());
         for &id in &changed {
-            for area in [old.get(id), scene.get(id)].into_iter().flatten().filter(|feature| matches!(feature, Feature::Area(_))) {
+            for area in
+                [old.get(id), scene.get(id)].into_iter().flatten().filter(|feature| matches!(feature, Feature::Area(_)))
+            {
                 houses.extend(self.houses_in(area.bounds(), scene));
             }
             let feature = scene.get(id).map(|feature| feature.check().map(|()| feature));
@@ -71,7 +73,10 @@ impl Solver {
         self.surfaces.junctions = self.network.junction_count();
         for ids in [areas, houses] {
             let build = |&id: &FeatureId| {
-                Some((id, Arc::new(footprints::build(id, scene.get(id)?, scene.earthworks, &self.terrain, &self.surfaces))))
+                Some((
+                    id,
+                    Arc::new(footprints::build(id, scene.get(id)?, scene.earthworks, &self.terrain, &self.surfaces)),
+                ))
             };
             for (id, part) in ids.par_iter().with_min_len(16).filter_map(build).collect::<Vec<_>>() {
                 self.replace(id, vec![part], &mut touched);
@@ -84,7 +89,10 @@ impl Solver {
     /// The sound houses that may stand on an area.
     fn houses_in(&self, rect: Rect, scene: &Scene) -> Vec<FeatureId> {
         let ids = self.surfaces.models_in(rect).into_iter().map(|model| model.feature());
-        ids.filter(|&id| scene.get(id).is_some_and(|feature| matches!(feature, Feature::House(_)) && feature.check().is_ok())).collect()
+        ids.filter(|&id| {
+            scene.get(id).is_some_and(|feature| matches!(feature, Feature::House(_)) && feature.check().is_ok())
+        })
+        .collect()
     }
 
     /// Swaps a feature's parts, touching only the tiles of shapes and models that really differ.
@@ -96,7 +104,11 @@ impl Solver {
         } else {
             surfaces.troubled.remove(&id);
         }
-        let old = if parts.is_empty() { surfaces.parts.remove(&id) } else { surfaces.parts.insert(id, parts.as_slice().into()) };
+        let old = if parts.is_empty() {
+            surfaces.parts.remove(&id)
+        } else {
+            surfaces.parts.insert(id, parts.as_slice().into())
+        };
         let old = old.unwrap_or_default();
         let (gone, come) = (only_in(&old, &parts), only_in(&parts, &old));
 
@@ -110,7 +122,8 @@ impl Solver {
             touched.ground.extend(layout.nodes_in(reach(shape).grown(1e-6), 0));
         }
         // A model that juts over the rim may have its middle outside; its tile must still find it.
-        let place = |model: &Model| Rect::of([model.bounds().min, model.bounds().max].map(|corner| extent.clamp(corner)));
+        let place =
+            |model: &Model| Rect::of([model.bounds().min, model.bounds().max].map(|corner| extent.clamp(corner)));
         for (model, added) in changes(&gone, &come, |part| &part.models, Model::bounds) {
             if added {
                 surfaces.models.insert(place(model), model.clone());

@@ -27,8 +27,15 @@ pub struct Summary {
 }
 
 impl Summary {
-    const EMPTY: Self =
-        Self { revision: 0, ground_revision: 0, shaped: false, max_move_m: 0.0, levels: Range::EMPTY, models: Rect::EMPTY, tallest_m: 0.0 };
+    const EMPTY: Self = Self {
+        revision: 0,
+        ground_revision: 0,
+        shaped: false,
+        max_move_m: 0.0,
+        levels: Range::EMPTY,
+        models: Rect::EMPTY,
+        tallest_m: 0.0,
+    };
 
     fn merged(self, other: &Self) -> Self {
         Self {
@@ -54,13 +61,20 @@ impl Surfaces {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         let revision = REVISIONS.fetch_add(1, Relaxed);
         // A model that juts into changed ground is drawn by another tile, which must refit it.
-        let standing = Vec::from_iter(&ground).into_par_iter().with_min_len(64).flat_map_iter(|&tile| self.models_in(layout.rect(tile)));
+        let standing = Vec::from_iter(&ground)
+            .into_par_iter()
+            .with_min_len(64)
+            .flat_map_iter(|&tile| self.models_in(layout.rect(tile)));
         models.extend(standing.map(|model| layout.tile_at(model.bounds().centre())).collect::<Vec<_>>());
         let mut nodes: Vec<Node> = models.union(&ground).copied().collect();
         while !nodes.is_empty() {
             let summary = |&node: &Node| {
                 let children = layout.children(node).filter_map(|child| self.summary(child));
-                let held = if node.level == 0 { self.survey_tile(layout, node) } else { children.fold(Summary::EMPTY, Summary::merged) };
+                let held = if node.level == 0 {
+                    self.survey_tile(layout, node)
+                } else {
+                    children.fold(Summary::EMPTY, Summary::merged)
+                };
                 let kept = self.summary(node).filter(|_| node.level == 0 && !ground.contains(&node));
                 Summary { revision, ground_revision: kept.map_or(revision, |old| old.ground_revision), ..held }
             };

@@ -49,8 +49,10 @@ impl Crs {
 
     /// Whether a unit is a metre on the ground. World-wide projections such as Web Mercator stretch it.
     pub fn has_true_metres(self) -> bool {
-        const REGIONAL: [&str; 13] =
-            ["utm", "tmerc", "lcc", "somerc", "omerc", "stere", "sterea", "krovak", "cass", "nzmg", "poly", "aea", "laea"];
+        const REGIONAL: [&str; 13] = [
+            "utm", "tmerc", "lcc", "somerc", "omerc", "stere", "sterea", "krovak", "cass", "nzmg", "poly", "aea",
+            "laea",
+        ];
         self.is_in_metres() && self.parameter("proj").is_some_and(|name| REGIONAL.contains(&name))
     }
 }
@@ -97,7 +99,8 @@ impl Transform {
     /// The identity if either system is unknown or both are the same.
     pub fn new(from: Option<Crs>, to: Option<Crs>) -> Result<Self> {
         let projection = |crs: Crs| {
-            Proj::from_proj_string(crs.definition()).map_err(|cause| Error::invalid(format!("cannot convert {crs}: {cause}")))
+            Proj::from_proj_string(crs.definition())
+                .map_err(|cause| Error::invalid(format!("cannot convert {crs}: {cause}")))
         };
         Ok(Self(match (from, to) {
             (Some(from), Some(to)) if from != to => Some(Box::new([projection(from)?, projection(to)?])),

@@ -50,7 +50,12 @@ impl Grid {
     /// The nodes that lie in a rectangle, and the first one's place in this grid.
     pub fn cropped(&self, rect: Rect) -> Result<(Self, UVec2)> {
         let own = self.extent();
-        ensure!(rect.overlaps(own), "the bounds {:.1?} miss the terrain, which covers {:.1?}", rect.sides(), own.sides());
+        ensure!(
+            rect.overlaps(own),
+            "the bounds {:.1?} miss the terrain, which covers {:.1?}",
+            rect.sides(),
+            own.sides()
+        );
         let rect = rect.intersection(own);
         let first = ((rect.min - self.origin) / self.cell_m - 1e-6).ceil().max(DVec2::ZERO);
         let last = ((rect.max - self.origin) / self.cell_m + 1e-6).floor();

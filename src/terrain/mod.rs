@@ -110,7 +110,8 @@ impl Terrain {
         let mut heights = Vec::with_capacity((cells + 1).element_product() as usize);
         for start in (0..=cells.y).map(|y| first + UVec2::new(0, y)) {
             if self.layout.division == 0 {
-                heights.extend(self.heights[self.grid.index(start)..][..=cells.x as usize].iter().map(|&z| f64::from(z)));
+                heights
+                    .extend(self.heights[self.grid.index(start)..][..=cells.x as usize].iter().map(|&z| f64::from(z)));
             } else {
                 heights.extend((0..=cells.x).map(|x| self.height_in_cells((start + UVec2::new(x, 0)).as_dvec2())));
             }
@@ -145,5 +146,9 @@ pub fn statistics(heights: &[f32], is_void: impl Fn(usize) -> bool + Sync) -> (R
         true => (range, voids + 1),
         false => (range.with(f64::from(z)), voids),
     };
-    heights.par_iter().enumerate().fold(|| (Range::EMPTY, 0), add).reduce(|| (Range::EMPTY, 0), |a, b| (a.0.union(b.0), a.1 + b.1))
+    heights
+        .par_iter()
+        .enumerate()
+        .fold(|| (Range::EMPTY, 0), add)
+        .reduce(|| (Range::EMPTY, 0), |a, b| (a.0.union(b.0), a.1 + b.1))
 }

@@ -61,7 +61,8 @@ impl Raster {
     pub fn join(tiles: Vec<Self>) -> Result<Vec<Self>> {
         let offsets: Option<Vec<DVec2>> = tiles.iter().map(|tile| tiles[0].offset_of(tile)).collect();
         let Some(offsets) = offsets.filter(|offsets| offsets.len() > 1) else { return Ok(tiles) };
-        let all = Rect::of(tiles.iter().zip(&offsets).flat_map(|(tile, &offset)| [offset, offset + tile.size.as_dvec2()]));
+        let all =
+            Rect::of(tiles.iter().zip(&offsets).flat_map(|(tile, &offset)| [offset, offset + tile.size.as_dvec2()]));
         Grid::check_size(all.size())?;
         let size = all.size().as_uvec2();
         let mut heights = vec![f32::NAN; size.x as usize * size.y as usize];

@@ -29,7 +29,11 @@ pub fn regrid(rasters: Vec<Raster>, target: Target, progress: &Progress) -> Resu
         bounds = Some(bounds.map_or(asked, |bounds| bounds.intersection(asked)));
     }
     match rasters.as_slice() {
-        [only] if only.is_north_up() && only.crs == crs && target.cell_m.is_none_or(|m| only.cell_size() == DVec2::splat(m)) => {
+        [only]
+            if only.is_north_up()
+                && only.crs == crs
+                && target.cell_m.is_none_or(|m| only.cell_size() == DVec2::splat(m)) =>
+        {
             keep(rasters.remove(0), bounds)
         }
         _ => resample(&rasters, crs, target.cell_m, bounds, progress),
@@ -38,7 +42,10 @@ pub fn regrid(rasters: Vec<Raster>, target: Target, progress: &Progress) -> Resu
 
 fn scene_crs(raster: &Raster, target: Target) -> Result<Option<Crs>> {
     if let Some(asked) = target.crs {
-        ensure!(asked.has_true_metres(), "{asked} cannot be the scene's coordinate system: its units are not metres on the ground");
+        ensure!(
+            asked.has_true_metres(),
+            "{asked} cannot be the scene's coordinate system: its units are not metres on the ground"
+        );
         ensure!(raster.crs.is_some(), "has no coordinate system to convert from; name it with the source CRS");
         return Ok(target.crs);
     }
@@ -81,7 +88,10 @@ impl<'a> Source<'a> {
         let place = |sample: DVec2| scene_from_file.apply(raster.world_from_sample.transform_point2(sample));
         let samples = Rect { min: DVec2::ZERO, max: (raster.size - 1).as_dvec2() };
         let edge: Ring = samples.rim().into_iter().map(place).collect();
-        ensure!(edge.iter().all(|point| point.is_finite()), "covers too much of the Earth for one projection; crop it first");
+        ensure!(
+            edge.iter().all(|point| point.is_finite()),
+            "covers too much of the Earth for one projection; crop it first"
+        );
         let step = |axis: DVec2| place(samples.centre() + axis).distance(place(samples.centre()));
         Ok(Self {
             raster,
@@ -110,7 +120,9 @@ impl<'a> Source<'a> {
             let east = (end - start) / run as f64;
             let north = if taps > 1.0 { locate(index * run, y + 1) - start } else { DVec2::ZERO };
             for (i, z) in nodes.iter_mut().enumerate().filter(|(_, z)| z.is_nan()) {
-                let places = offsets.iter().flat_map(|v| offsets.iter().map(move |u| start + east * (i as f64 + u) + north * *v));
+                let places = offsets
+                    .iter()
+                    .flat_map(|v| offsets.iter().map(move |u| start + east * (i as f64 + u) + north * *v));
                 let known = places.map(|at| self.raster.sample(at)).filter(|z| !z.is_nan());
                 let (sum, count) = known.fold((0.0, 0.0), |(sum, count), z| (sum + z, count + 1.0));
                 *z = (sum / count) as f32;
@@ -129,7 +141,8 @@ fn rectangle_inside(ring: Ring, wanted: Option<Rect>) -> Rect {
     }
     let fits = |rect: Rect| {
         let inner = rect.grown(-1e-6);
-        inner.corners().iter().all(|&corner| outline.contains(corner)) && !outline.edges().any(|[point, _]| inner.contains(point))
+        inner.corners().iter().all(|&corner| outline.contains(corner))
+            && !outline.edges().any(|[point, _]| inner.contains(point))
     };
     let mut sides = Rect::at(limit.centre()).sides();
     let mut step = limit.size() / 64.0;
@@ -150,7 +163,13 @@ fn rectangle_inside(ring: Ring, wanted: Option<Rect>) -> Rect {
     Rect::from_sides(sides)
 }
 
-fn resample(rasters: &[Raster], crs: Option<Crs>, cell_m: Option<f64>, bounds: Option<Rect>, progress: &Progress) -> Result<Terrain> {
+fn resample(
+    rasters: &[Raster],
+    crs: Option<Crs>,
+    cell_m: Option<f64>,
+    bounds: Option<Rect>,
+    progress: &Progress,
+) -> Result<Terrain> {
     let sources: Vec<Source> = rasters.iter().map(|raster| Source::new(raster, crs, bounds)).collect::<Result<_>>()?;
     let area = sources.iter().fold(Rect::EMPTY, |area, source| area.union(source.covered));
     ensure!(area.size().min_element() > 0.0, "the bounds lie outside the DEM");

@@ -48,7 +48,12 @@ enum Extract<'a> {
 }
 
 impl Extract<'_> {
-    fn scan<T: Send>(&mut self, kind: Kind, progress: &Progress, pick: impl Fn(Element) -> Option<T> + Sync) -> Result<Vec<T>> {
+    fn scan<T: Send>(
+        &mut self,
+        kind: Kind,
+        progress: &Progress,
+        pick: impl Fn(Element) -> Option<T> + Sync,
+    ) -> Result<Vec<T>> {
         match self {
             Self::Pbf(extract) => extract.scan(kind, progress, pick),
             Self::Xml(path) => xml::scan(path, kind, progress, pick),
@@ -66,35 +71,49 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
     ensure!(import.crs.is_some(), "cannot be placed, because the terrain has no coordinate system");
     let to_lonlat = Transform::new(import.crs, Some(Crs::WGS84))?;
     let window = Rect::of(import.extent.grown(MARGIN_M).rim().into_iter().map(|point| to_lonlat.apply(point)));
-    let mut extract = if super::extension(path) == "pbf" { Extract::Pbf(pbf::Extract::new(path)) } else { Extract::Xml(path) };
+    let mut extract =
+        if super::extension(path) == "pbf" { Extract::Pbf(pbf::Extract::new(path)) } else { Extract::Xml(path) };
     let group = |element: Element| Group { id: element.id, members: element.members.to_vec(), tags: (element.tags)() };
 
-    let near = extract.scan(Kind::Node, progress, |node| window.contains(node.lonlat).then_some((node.id, node.lonlat)))?;
+    let near =
+        extract.scan(Kind::Node, progress, |node| window.contains(node.lonlat).then_some((node.id, node.lonlat)))?;
     let mut nodes: FxHashMap<Id, DVec2> = near.into_iter().collect();
-    ensure!(!nodes.is_empty(), "holds nothing near the terrain, which lies at {:.4?} (west, south, east, north)", window.sides());
-    let mut ways = extract.scan(Kind::Way, progress, |way| way.members.iter().any(|id| nodes.contains_key(id)).then(|| group(way)))?;
+    ensure!(
+        !nodes.is_empty(),
+        "holds nothing near the terrain, which lies at {:.4?} (west, south, east, north)",
+        window.sides()
+    );
+    let mut ways = extract
+        .scan(Kind::Way, progress, |way| way.members.iter().any(|id| nodes.contains_key(id)).then(|| group(way)))?;
     ways.sort_by_key(|way| way.id);
     ways.dedup_by_key(|way| way.id);
     let near: FxHashSet<Id> = ways.iter().map(|way| way.id).collect();
     let relations = extract.scan(Kind::Relation, progress, |relation| {
         let relation = relation.members.iter().any(|id| near.contains(id)).then(|| group(relation))?;
-        (relation.tags.word("type").as_deref() == Some("multipolygon") && relation.tags.word("building").is_some()).then_some(relation)
+        (relation.tags.word("type").as_deref() == Some("multipolygon") && relation.tags.word("building").is_some())
+            .then_some(relation)
     })?;
 
     let parts: FxHashSet<Id> = relations.iter().flat_map(|relation| &relation.members).copied().collect();
-    let mut outlines: FxHashMap<Id, Vec<Id>> = ways.iter().filter(|way| parts.contains(&way.id)).map(|way| (way.id, way.members.clone())).collect();
+    let mut outlines: FxHashMap<Id, Vec<Id>> =
+        ways.iter().filter(|way| parts.contains(&way.id)).map(|way| (way.id, way.members.clone())).collect();
     if outlines.len() < parts.len() {
-        outlines.extend(extract.scan(Kind::Way, progress, |way| parts.contains(&way.id).then(|| (way.id, way.members.to_vec())))?);
+        outlines.extend(
+            extract.scan(Kind::Way, progress, |way| parts.contains(&way.id).then(|| (way.id, way.members.to_vec())))?,
+        );
     }
     ways.retain(|way| way.tags.word("building").is_some() || way.tags.word("highway").is_some());
     let needed = ways.iter().flat_map(|way| &way.members).chain(outlines.values().flatten());
     let far: FxHashSet<Id> = needed.filter(|id| !nodes.contains_key(id)).copied().collect();
     if !far.is_empty() {
-        nodes.extend(extract.scan(Kind::Node, progress, |node| far.contains(&node.id).then_some((node.id, node.lonlat)))?);
+        nodes.extend(
+            extract.scan(Kind::Node, progress, |node| far.contains(&node.id).then_some((node.id, node.lonlat)))?,
+        );
     }
 
     let builder = Builder { import, nodes, transform: Transform::new(Some(Crs::WGS84), import.crs)? };
-    let from_ways = ways.par_iter().flat_map_iter(|way| builder.way(way).into_iter().map(|outcome| ("way", way.id, outcome)));
+    let from_ways =
+        ways.par_iter().flat_map_iter(|way| builder.way(way).into_iter().map(|outcome| ("way", way.id, outcome)));
     let from_relations = relations.par_iter().map(|relation| {
         let ways: Option<Vec<&Vec<Id>>> = relation.members.iter().map(|id| outlines.get(id)).collect();
         ("relation", relation.id, builder.building(&relation.tags, ways.as_deref()))
@@ -124,9 +143,15 @@ impl Builder<'_> {
                 // An extract that was cut at its border lacks some nodes; the runs between them are still good.
                 let runs = way.members.split(|id| !self.nodes.contains_key(id)).filter(|run| run.len() > 1);
                 let outcomes = runs.map(|run| {
-                    let mut outcome = self.import.judge(&way.tags, Geometry::Line(run.iter().map(|id| self.nodes[id]).collect()), &self.transform);
+                    let mut outcome = self.import.judge(
+                        &way.tags,
+                        Geometry::Line(run.iter().map(|id| self.nodes[id]).collect()),
+                        &self.transform,
+                    );
                     if let Outcome::Taken(_, repairs) = &mut outcome {
-                        repairs.extend((run.len() < way.members.len()).then(|| "road: cut where the file lacks its nodes".into()));
+                        repairs.extend(
+                            (run.len() < way.members.len()).then(|| "road: cut where the file lacks its nodes".into()),
+                        );
                     }
                     outcome
                 });
@@ -145,8 +170,10 @@ impl Builder<'_> {
             if tags.word("location").as_deref() == Some("underground") {
                 return Err("it is underground");
             }
-            let rings = join_rings(ways.ok_or("the file lacks some of its ways")?).ok_or("its outline is not closed")?;
-            let placed = rings.iter().map(|ring| ring.iter().map(|id| self.nodes.get(id).copied()).collect::<Option<Vec<_>>>());
+            let rings =
+                join_rings(ways.ok_or("the file lacks some of its ways")?).ok_or("its outline is not closed")?;
+            let placed =
+                rings.iter().map(|ring| ring.iter().map(|id| self.nodes.get(id).copied()).collect::<Option<Vec<_>>>());
             placed.collect::<Option<Vec<_>>>().ok_or("the file lacks some of its nodes")
         };
         match rings() {
@@ -166,7 +193,8 @@ fn join_rings(ways: &[&Vec<Id>]) -> Option<Vec<Vec<Id>>> {
     let mut rings = Vec::new();
     while let Some(mut ring) = open.pop().cloned() {
         while ring.first() != ring.last() {
-            let next = open.swap_remove(open.iter().position(|way| way.first() == ring.last() || way.last() == ring.last())?);
+            let next =
+                open.swap_remove(open.iter().position(|way| way.first() == ring.last() || way.last() == ring.last())?);
             if next.first() == ring.last() { ring.extend(&next[1..]) } else { ring.extend(next.iter().rev().skip(1)) }
         }
         rings.push(ring);

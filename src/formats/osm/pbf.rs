@@ -24,7 +24,12 @@ impl<'a> Extract<'a> {
         Self { path, contents: Vec::new() }
     }
 
-    pub(super) fn scan<T: Send>(&mut self, kind: Kind, progress: &Progress, pick: impl Fn(Element) -> Option<T> + Sync) -> Result<Vec<T>> {
+    pub(super) fn scan<T: Send>(
+        &mut self,
+        kind: Kind,
+        progress: &Progress,
+        pick: impl Fn(Element) -> Option<T> + Sync,
+    ) -> Result<Vec<T>> {
         let mut blobs = BlobReader::from_path(self.path).map_err(unreadable)?.enumerate();
         progress.begin("Reading the map", self.contents.len());
         let mut picked = Vec::new();
@@ -34,7 +39,9 @@ impl<'a> Extract<'a> {
                 return Ok(picked);
             }
             progress.advance(batch.len())?;
-            let wanted = batch.into_par_iter().filter(|(index, _)| self.contents.get(*index).is_none_or(|kinds| kinds.contains(&kind)));
+            let wanted = batch
+                .into_par_iter()
+                .filter(|(index, _)| self.contents.get(*index).is_none_or(|kinds| kinds.contains(&kind)));
             let blocks = wanted.map(|(index, blob)| Ok((index, scan_block(&blob?, kind, &pick)?)));
             for (index, (kinds, items)) in blocks.collect::<osmpbf::Result<Vec<_>>>().map_err(unreadable)? {
                 self.contents.extend((index == self.contents.len()).then_some(kinds));
@@ -50,12 +57,20 @@ fn scan_block<T>(blob: &Blob, kind: Kind, pick: &impl Fn(Element) -> Option<T>) 
     let owned = |tags: osmpbf::TagIter| Tags(tags.map(|(key, value)| (key.into(), value.into())).collect());
     for group in block.groups() {
         let counts = [group.nodes().len() + group.dense_nodes().len(), group.ways().len(), group.relations().len()];
-        kinds.extend([Kind::Node, Kind::Way, Kind::Relation].into_iter().zip(counts).filter(|(_, count)| *count > 0).map(|(kind, _)| kind));
+        kinds.extend(
+            [Kind::Node, Kind::Way, Kind::Relation]
+                .into_iter()
+                .zip(counts)
+                .filter(|(_, count)| *count > 0)
+                .map(|(kind, _)| kind),
+        );
         match kind {
             Kind::Node => {
                 let plain = group.nodes().map(|node| (node.id(), node.lon(), node.lat()));
                 let nodes = plain.chain(group.dense_nodes().map(|node| (node.id(), node.lon(), node.lat())));
-                picked.extend(nodes.filter_map(|(id, lon, lat)| pick(Element { id, lonlat: DVec2::new(lon, lat), members: &[], tags: &Tags::default })));
+                picked.extend(nodes.filter_map(|(id, lon, lat)| {
+                    pick(Element { id, lonlat: DVec2::new(lon, lat), members: &[], tags: &Tags::default })
+                }));
             }
             Kind::Way => picked.extend(group.ways().filter_map(|way| {
                 members.clear();
@@ -64,8 +79,18 @@ fn scan_block<T>(blob: &Blob, kind: Kind, pick: &impl Fn(Element) -> Option<T>) 
             })),
             Kind::Relation => picked.extend(group.relations().filter_map(|relation| {
                 members.clear();
-                members.extend(relation.members().filter(|member| member.member_type == RelMemberType::Way).map(|member| member.member_id));
-                pick(Element { id: relation.id(), lonlat: DVec2::NAN, members: &members, tags: &|| owned(relation.tags()) })
+                members.extend(
+                    relation
+                        .members()
+                        .filter(|member| member.member_type == RelMemberType::Way)
+                        .map(|member| member.member_id),
+                );
+                pick(Element {
+                    id: relation.id(),
+                    lonlat: DVec2::NAN,
+                    members: &members,
+                    tags: &|| owned(relation.tags()),
+                })
             })),
         }
     }

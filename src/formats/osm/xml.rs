@@ -25,7 +25,12 @@ struct Open {
     tags: Tags,
 }
 
-pub(super) fn scan<T>(path: &Path, kind: Kind, progress: &Progress, pick: impl Fn(Element) -> Option<T>) -> Result<Vec<T>> {
+pub(super) fn scan<T>(
+    path: &Path,
+    kind: Kind,
+    progress: &Progress,
+    pick: impl Fn(Element) -> Option<T>,
+) -> Result<Vec<T>> {
     let file = File::open(path)?;
     let bytes: Box<dyn Read> = match extension(path).as_str() {
         "gz" => Box::new(flate2::read::MultiGzDecoder::new(file)),
@@ -44,7 +49,9 @@ pub(super) fn scan<T>(path: &Path, kind: Kind, progress: &Progress, pick: impl F
         buffer.clear();
         reader.get_mut().set_limit(MAX_EVENT_BYTES);
         let position = reader.buffer_position();
-        let broken = |cause: &dyn std::fmt::Display| Error::invalid(format!("is not OpenStreetMap XML: after byte {position}: {cause}"));
+        let broken = |cause: &dyn std::fmt::Display| {
+            Error::invalid(format!("is not OpenStreetMap XML: after byte {position}: {cause}"))
+        };
         let event = reader.read_event_into(&mut buffer).map_err(|cause| broken(&cause))?;
         if let Event::Start(tag) | Event::Empty(tag) = &event {
             match &mut open {

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::stretch::Plan;
+use crate::scene::Road;
 
 const MAX_STEP_M: f64 = 2.5;
 const MIN_STEP_M: f64 = 0.1;
@@ -17,7 +18,7 @@ pub struct Station {
     pub at: DVec2,
     /// Of unit length.
     pub forward: DVec2,
-    /// Metres from the stretch's start.
+    /// Metres from the stretch's start, counting a short step even where it turns on the spot.
     pub along: f64,
 }
 
@@ -46,10 +47,29 @@ pub fn set_out(plan: &Plan) -> Option<(Vec<Station>, Pins)> {
     points.push(end);
 
     let mut line = Line::default();
-    if plan.standard.curved { line.curve_through(&points, plan.beyond) } else { line.round_bends(&points) }
-    let mut pins: Pins = pins.into_iter().map(|(point, height)| (line.marks[point].min(line.stations.len() - 1), height)).collect();
+    if plan.standard.curved {
+        line.curve_through(&points, plan.beyond)
+    } else {
+        line.round_bends(&points)
+    }
+    let mut pins: Pins =
+        pins.into_iter().map(|(point, height)| (line.marks[point].min(line.stations.len() - 1), height)).collect();
     pins.extend([0, 1].into_iter().filter_map(|end| Some((end * (line.stations.len() - 1), plan.end(end).pin?))));
     Some((line.stations, pins))
+}
+
+/// The path of a road from one of its points to the next, before any bend is rounded.
+pub fn trace_span(road: &Road, span: usize) -> Vec<DVec2> {
+    let ends = [road.points[span].at(), road.points[span + 1].at()];
+    if !road.curved || ends[0] == ends[1] {
+        return ends.to_vec();
+    }
+    let mut line = Line::default();
+    line.curve_through(
+        &ends,
+        [span.wrapping_sub(1), span + 2].map(|index| road.points.get(index).map(|point| point.at())),
+    );
+    line.stations.iter().map(|station| station.at).collect()
 }
 
 #[derive(Default)]
@@ -68,7 +88,20 @@ impl Line {
             }
             self.stations.truncate((self.stations.len() - 1).max(1));
         }
-        let along = self.stations.last().map_or(0.0, |last| last.along + last.at.distance(at));
+        if let Some(&last) = self.stations.last().filter(|last| last.forward.angle_to(forward).abs() > 3.0 * MAX_TURN) {
+            // A bend too tight for its stations, down to a road that doubles back, turns on the spot.
+            let chord = (at - last.at).normalize_or(forward);
+            for (pivot, from, to, first) in [(last.at, last.forward, chord, 1), (at, chord, forward, 0)] {
+                let count = (from.angle_to(to).abs() / (3.0 * MAX_TURN)).ceil();
+                let heading = |i: u32| from.rotate(DVec2::from_angle(from.angle_to(to) * f64::from(i) / count));
+                (first..count as u32 + first).for_each(|i| self.append(pivot, heading(i)));
+            }
+        }
+        self.append(at, forward);
+    }
+
+    fn append(&mut self, at: DVec2, forward: DVec2) {
+        let along = self.stations.last().map_or(0.0, |last| last.along + last.at.distance(at).max(MIN_STEP_M));
         self.stations.push(Station { at, forward, along });
     }
 

@@ -1,4 +1,5 @@
-//! The pavement that a junction has beyond its roads: fillets in inner corners, wedges in outer ones.
+//! The pavement that a junction has beyond its roads: fillets in inner corners, wedges in outer
+//! ones, and tapers where the width changes.
 
 use std::f64::consts::{PI, TAU};
 
@@ -12,13 +13,20 @@ const MAX_FILLET_M: f64 = 6.0;
 /// How far a fillet reaches in under its roads, so that no sliver opens between them.
 const OVERLAP_M: f64 = 0.2;
 
-/// An anticlockwise outline, and the part of it that borders on terrain.
-pub type Corner = (Ring, Vec<DVec2>);
+pub struct Corner {
+    /// Anticlockwise.
+    pub ring: Ring,
+    /// The part of the ring that borders on terrain.
+    pub open: Vec<DVec2>,
+    /// One of the owner's stations in the junction.
+    pub station: usize,
+}
 
 /// The corners that a stretch owns. Each has one owner: the road on its clockwise side.
 pub fn find(network: &Network, id: StretchId) -> Vec<Corner> {
     let mut corners: Vec<Corner> = [0, 1].into_iter().filter_map(|end| wedge(network, id, end)).collect();
     let stretch = &network.stretches[&id];
+    corners.extend([0, 1].into_iter().flat_map(|end| [-1.0, 1.0].map(|side| taper(network, id, end, side))).flatten());
     for (_, run) in stretch.runs(id) {
         let ours: Vec<Kerb> = kerbs(stretch, run.first, run.last).collect();
         let bounds = Rect::of(ours.iter().flat_map(|kerb| kerb.ends));
@@ -32,20 +40,65 @@ pub fn find(network: &Network, id: StretchId) -> Vec<Corner> {
             }
         }
     }
-    corners.sort_by_cached_key(|(ring, _)| ring.iter().map(|point| point.to_array().map(f64::to_bits)).collect::<Vec<_>>());
-    corners.dedup();
+    corners.sort_by_cached_key(|corner| {
+        corner.ring.iter().map(|point| point.to_array().map(f64::to_bits)).collect::<Vec<_>>()
+    });
+    corners.dedup_by(|a, b| a.ring == b.ring);
     corners
+}
+
+/// Where an arm leaves its node.
+fn outward(arm: &Stretch, end: usize) -> DVec2 {
+    arm.stations[end * arm.last()].forward * (1.0 - 2.0 * end as f64)
+}
+
+/// The next arm on the ground round a node, anticlockwise for `side` 1 and clockwise for -1, with its end and the angle to it.
+fn next_arm(network: &Network, id: StretchId, end: usize, side: f64) -> Option<(&Stretch, usize, f64)> {
+    let stretch = &network.stretches[&id];
+    let others = network
+        .arms(stretch.plan.ends()[end])
+        .filter(|(arm, other)| other.is_on_ground() && (arm.stretch, arm.end) != (id, end));
+    let turns =
+        others.map(|(arm, other)| (other, arm.end, side * outward(stretch, end).angle_to(outward(other, arm.end))));
+    let gaps = turns.map(|(other, end, turn)| (other, end, if turn <= 0.0 { turn + TAU } else { turn }));
+    let key = |&(other, end, gap): &(&Stretch, usize, f64)| {
+        [gap, other.half_width(), other.length(), end as f64].map(f64::to_bits)
+    };
+    gaps.min_by_key(key)
+}
+
+/// Leads an arm's edge into that of a narrower one that carries on from it.
+fn taper(network: &Network, id: StretchId, end: usize, side: f64) -> Option<Corner> {
+    let (stretch, (other, their_end, gap)) = (&network.stretches[&id], next_arm(network, id, end, side)?);
+    let (node, step) = (stretch.plan.ends()[end].at(), stretch.half_width() - other.half_width());
+    if step < 0.1 || !(0.7 * PI..1.15 * PI).contains(&gap) {
+        return None;
+    }
+    let onward = (1..=other.last()).map(|i| if their_end == 0 { i } else { other.last() - i });
+    let is_straight = |i: usize| other.stations[i].forward.dot(other.stations[their_end * other.last()].forward) > 0.9;
+    let within = onward.take_while(|&i| {
+        other.meeting.blend[i] == 1.0 && is_straight(i) && other.stations[i].at.distance(node) < 2.5 + 5.0 * step
+    });
+    let last = within.last()?;
+    let corner = node + outward(stretch, end).perp() * side * stretch.half_width();
+    let mut ring = vec![
+        node - outward(other, their_end) * OVERLAP_M,
+        corner,
+        other.edge(last, side * (2.0 * their_end as f64 - 1.0)),
+        other.stations[last].at,
+    ];
+    if side < 0.0 {
+        ring.reverse();
+    }
+    let open = ring[1..3].to_vec();
+    Some(Corner { ring, open, station: end * stretch.last() })
 }
 
 /// Fills the gap between an arm and the next one anticlockwise, if they open by more than a straight line.
 fn wedge(network: &Network, id: StretchId, end: usize) -> Option<Corner> {
-    let stretch = &network.stretches[&id];
-    let outward = |arm: &Stretch, end: usize| arm.stations[end * arm.last()].forward * (1.0 - 2.0 * end as f64);
+    let (stretch, (other, their_end, gap)) = (&network.stretches[&id], next_arm(network, id, end, 1.0)?);
     let (ours, node) = (outward(stretch, end), stretch.plan.ends()[end]);
-    let others = network.arms(node).filter(|(arm, other)| other.is_on_ground() && (arm.stretch, arm.end) != (id, end));
-    let gaps = others.map(|(arm, other)| (ours.angle_to(outward(other, arm.end)), outward(other, arm.end), other.half_width()));
-    let gaps = gaps.map(|(angle, theirs, half)| (if angle <= 0.0 { angle + TAU } else { angle }, theirs, half));
-    let (gap, theirs, their_half) = gaps.min_by(|a, b| a.0.total_cmp(&b.0).then(a.2.total_cmp(&b.2)))?;
+    let (theirs, their_half) = (outward(other, their_end), other.half_width());
     if gap < PI + 1e-6 {
         return None;
     }
@@ -55,7 +108,7 @@ fn wedge(network: &Network, id: StretchId, end: usize) -> Option<Corner> {
         node.at() + ours.perp().rotate(DVec2::from_angle((gap - PI) * share)) * radius
     });
     let open: Vec<DVec2> = rim.chain([node.at() - theirs.perp() * their_half]).collect();
-    Some(([&open[..], &[node.at()]].concat(), open))
+    Some(Corner { ring: [&open[..], &[node.at()]].concat(), open, station: end * stretch.last() })
 }
 
 /// One segment of a road's edge inside a junction.
@@ -68,8 +121,15 @@ struct Kerb<'a> {
 
 fn kerbs(stretch: &Stretch, first: usize, last: usize) -> impl Iterator<Item = Kerb<'_>> {
     let segments = (first..last).filter(|&segment| stretch.meeting.blend[segment..segment + 2] == [1.0; 2]);
-    let sides = segments.flat_map(|segment| [(segment, -1.0), (segment, 1.0)]).filter(|&(segment, side)| !stretch.folds(segment, side));
-    sides.map(move |(segment, side)| Kerb { stretch, segment, side, ends: [segment, segment + 1].map(|i| stretch.edge(i, side)) })
+    let sides = segments
+        .flat_map(|segment| [(segment, -1.0), (segment, 1.0)])
+        .filter(|&(segment, side)| !stretch.folds(segment, side));
+    sides.map(move |(segment, side)| Kerb {
+        stretch,
+        segment,
+        side,
+        ends: [segment, segment + 1].map(|i| stretch.edge(i, side)),
+    })
 }
 
 impl Kerb<'_> {
@@ -118,8 +178,9 @@ fn fillet(ours: &Kerb, theirs: &Kerb) -> Option<Corner> {
     let (first, second) = (ours.walk(corner, theirs, length).0, theirs.walk(corner, ours, length).0);
     let (from, to) = (first.last()?.0, second.last()?.0);
     let steps = (from.distance(to) / 0.8).ceil().clamp(4.0, 8.0);
-    let curve = (0..=steps as u32).map(|i| f64::from(i) / steps).map(|t| from.lerp(corner, t).lerp(corner.lerp(to, t), t));
+    let curve =
+        (0..=steps as u32).map(|i| f64::from(i) / steps).map(|t| from.lerp(corner, t).lerp(corner.lerp(to, t), t));
     let open: Vec<DVec2> = curve.collect();
     let under = second.iter().rev().chain(&first).map(|(point, inward)| point + inward * OVERLAP_M);
-    Some((open.iter().copied().chain(under).collect(), open))
+    Some(Corner { ring: open.iter().copied().chain(under).collect(), open, station: ours.segment })
 }

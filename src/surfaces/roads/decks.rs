@@ -37,14 +37,22 @@ pub fn stacking(one: &Stretch, other: &Stretch) -> Ordering {
 }
 
 /// The profiles of every group of spans that has a dirty member.
-pub fn solve(network: &Network, dirty: &FxHashSet<StretchId>, pass: usize, terrain: &Terrain) -> Vec<(StretchId, Vec<f64>)> {
+pub fn solve(
+    network: &Network,
+    dirty: &FxHashSet<StretchId>,
+    pass: usize,
+    terrain: &Terrain,
+) -> Vec<(StretchId, Vec<f64>)> {
     let (mut seen, mut groups) = (FxHashSet::default(), Vec::new());
     for &first in dirty.iter().filter(|id| !network.stretches[id].is_on_ground()) {
         let mut group = Vec::from_iter(seen.insert(first).then_some(first));
         let mut next = 0;
         while let Some(id) = group.get(next) {
-            let inner = network.stretches[id].plan.ends().into_iter().filter(|node| network.nodes[node].height.is_none());
-            group.extend(inner.flat_map(|node| network.arms(node)).map(|(arm, _)| arm.stretch).filter(|&id| seen.insert(id)));
+            let inner =
+                network.stretches[id].plan.ends().into_iter().filter(|node| network.nodes[node].height.is_none());
+            group.extend(
+                inner.flat_map(|node| network.arms(node)).map(|(arm, _)| arm.stretch).filter(|&id| seen.insert(id)),
+            );
             next += 1;
         }
         groups.push(group);
@@ -55,7 +63,10 @@ pub fn solve(network: &Network, dirty: &FxHashSet<StretchId>, pass: usize, terra
 /// The finished height of a node that is not inside a span.
 fn landing(network: &Network, node: PointKey) -> Option<f64> {
     let on_ground = network.arms(node).filter(|(_, stretch)| stretch.is_on_ground());
-    on_ground.map(|(arm, stretch)| stretch.heights()[arm.end * stretch.last()]).reduce(f64::max).or(network.nodes[&node].height)
+    on_ground
+        .map(|(arm, stretch)| stretch.heights()[arm.end * stretch.last()])
+        .reduce(f64::max)
+        .or(network.nodes[&node].height)
 }
 
 /// For each station, the highest that it may be and the lowest, were the grade limit to hold to the ends.
@@ -69,7 +80,11 @@ fn limits(network: &Network, stretch: &Stretch, pass: usize) -> [Vec<f64>; 2] {
     };
     for crossing in &stretch.meeting.crossings {
         let other = &network.stretches[&crossing.other];
-        let heights = if other.is_on_ground() { Some(other.heights()) } else { pass.checked_sub(1).map(|pass| &*other.passes[pass]) };
+        let heights = if other.is_on_ground() {
+            Some(other.heights())
+        } else {
+            pass.checked_sub(1).map(|pass| &*other.passes[pass])
+        };
         let Some(height) = heights.map(|heights| heights[crossing.other_station]) else { continue };
         let middle = stretch.stations[crossing.station].along;
         for i in (0..count).filter(|&i| (stretch.stations[i].along - middle).abs() <= crossing_half_length(other)) {
@@ -89,7 +104,8 @@ fn solve_group(network: &Network, group: &[StretchId], pass: usize, terrain: &Te
     let mut nodes: Vec<PointKey> = stretches.iter().flat_map(|stretch| stretch.plan.ends()).collect();
     nodes.sort_unstable();
     nodes.dedup();
-    let mut landings: Vec<(PointKey, f64)> = nodes.iter().filter_map(|&node| Some((node, landing(network, node)?))).collect();
+    let mut landings: Vec<(PointKey, f64)> =
+        nodes.iter().filter_map(|&node| Some((node, landing(network, node)?))).collect();
     if landings.is_empty() {
         landings.extend(nodes.first().map(|&node| (node, terrain.height(node.at()))));
     }
@@ -106,20 +122,27 @@ fn solve_group(network: &Network, group: &[StretchId], pass: usize, terrain: &Te
     let inner_height = |node: PointKey| {
         // Weighting landings by inverse distance is a straight line along a chain of spans.
         let reached = from_landings.iter().map(|(height, climbs)| (*height, climbs[&node].max(1e-6)));
-        let straight = reached.clone().map(|(height, climb)| height / climb).sum::<f64>() / reached.clone().map(|(_, climb)| climb.recip()).sum::<f64>();
+        let straight = reached.clone().map(|(height, climb)| height / climb).sum::<f64>()
+            / reached.clone().map(|(_, climb)| climb.recip()).sum::<f64>();
         let wanted = floors.get(&node).map_or(straight, |floor| straight.max(-floor));
         let wanted = ceilings.get(&node).map_or(wanted, |ceiling| wanted.min(*ceiling));
-        reached.fold(wanted, |wanted, (height, climb)| wanted.clamp(straight.min(height - climb), straight.max(height + climb)))
+        reached.fold(wanted, |wanted, (height, climb)| {
+            wanted.clamp(straight.min(height - climb), straight.max(height + climb))
+        })
     };
     let mut heights: FxHashMap<PointKey, f64> = landings.iter().copied().collect();
     nodes.iter().for_each(|&node| _ = heights.entry(node).or_insert_with(|| inner_height(node)));
 
     let profiles = stretches.iter().zip(limits).map(|(stretch, [ceiling, floor])| {
         let ends = stretch.plan.ends().map(|node| heights[&node]);
-        let straight = stretch.stations.iter().map(|station| ends[0] + (ends[1] - ends[0]) * station.along / stretch.length());
+        let straight =
+            stretch.stations.iter().map(|station| ends[0] + (ends[1] - ends[0]) * station.along / stretch.length());
         let mut target: Vec<f64> = straight.collect();
         let grade = profile::feasible_grade(&target, &stretch.stations, stretch.design_grade());
-        target.iter_mut().zip(ceiling.into_iter().zip(floor)).for_each(|(z, (ceiling, floor))| *z = z.max(floor).min(ceiling));
+        target
+            .iter_mut()
+            .zip(ceiling.into_iter().zip(floor))
+            .for_each(|(z, (ceiling, floor))| *z = z.max(floor).min(ceiling));
         profile::keep_ends_in_reach(&mut target, &stretch.stations, ends, grade);
         let anchors = stretch.pins.iter().copied().chain([(0, ends[0]), (stretch.last(), ends[1])]).collect();
         profile::fit(&stretch.stations, &target, anchors, stretch.design_grade(), SMOOTHING_M)

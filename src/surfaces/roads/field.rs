@@ -6,12 +6,15 @@
 use glam::{DMat2, DVec2};
 
 use super::Network;
+use super::alignment::Station;
+use super::clusters::Cluster;
 use crate::geom::{Rect, plane};
 
 /// A station shapes the field this far beyond its road's edge.
 pub const FIELD_MARGIN_M: f64 = 6.0;
 /// The weight, in square metres, of being level across against fitting the samples.
 const CROSS_SLOPE_PENALTY: f64 = 8.0;
+const CROSSING_RELIEF: f64 = 0.85;
 /// Enough for the field to pass within millimetres of a pin.
 const PIN_WEIGHT: f64 = 2000.0;
 
@@ -30,28 +33,48 @@ struct Sample {
 pub struct Field(Vec<Sample>);
 
 impl Field {
-    /// The field of one pass, valid inside `rect`.
-    pub(super) fn gather(network: &Network, rect: Rect, pass: usize) -> Self {
+    /// A cluster's field after one pass, valid inside `rect`.
+    pub(super) fn gather(network: &Network, cluster: Option<Cluster>, rect: Rect, pass: usize) -> Self {
         let mut samples = Vec::with_capacity(64);
         for (run, stretch) in network.near(rect).filter(|(_, stretch)| stretch.is_on_ground()) {
             let radius = stretch.half_width() + FIELD_MARGIN_M;
             let stations = run.first + usize::from(run.first > 0)..=run.last;
-            for i in stations.filter(|&i| stretch.meeting.sampled[i] && rect.distance(Rect::at(stretch.stations[i].at)) < radius) {
+            let zones = stretch.meeting.zones.iter().zip(&stretch.clusters).filter(|(_, own)| Some(**own) == cluster);
+            let spans = zones.map(|(zone, _)| {
+                stretch.stations[*zone.start()].along - radius..stretch.stations[*zone.end()].along + radius
+            });
+            let is_sampled = |station: Station| {
+                rect.distance(Rect::at(station.at)) < radius && spans.clone().any(|span| span.contains(&station.along))
+            };
+            for i in stations.filter(|&i| is_sampled(stretch.stations[i])) {
                 let station = stretch.stations[i];
-                let length = stretch.stations[(i + 1).min(stretch.last())].at.distance(stretch.stations[i.saturating_sub(1)].at) / 2.0;
+                let length =
+                    stretch.stations[(i + 1).min(stretch.last())].at.distance(stretch.stations[i.saturating_sub(1)].at)
+                        / 2.0;
                 let pin = stretch.pins.iter().rfind(|(pinned, _)| *pinned == i).filter(|_| !stretch.is_existing());
-                let (height, weight) = pin.map_or((stretch.passes[pass][i], length.max(0.05)), |&(_, height)| (height, PIN_WEIGHT));
-                samples.push(Sample { at: station.at, across: station.forward.perp(), height, radius, weight, existing: stretch.is_existing() });
+                let (height, weight) =
+                    pin.map_or((stretch.passes[pass][i], length.max(0.05)), |&(_, height)| (height, PIN_WEIGHT));
+                samples.push(Sample {
+                    at: station.at,
+                    across: station.forward.perp(),
+                    height,
+                    radius,
+                    weight,
+                    existing: stretch.is_existing(),
+                });
             }
         }
         // Sums must not depend on the order in which roads were drawn.
-        samples.sort_unstable_by_key(|s| [s.at.x, s.at.y, s.height, s.across.x, s.across.y, s.radius, s.weight].map(f64::to_bits));
+        samples.sort_unstable_by_key(|s| {
+            [s.at.x, s.at.y, s.height, s.across.x, s.across.y, s.radius, s.weight].map(f64::to_bits)
+        });
         Self(samples)
     }
 
     pub(super) fn height(&self, at: DVec2, natural: f64) -> f64 {
         let (mut total, mut rise, mut existing_gap) = (0.0, 0.0, f64::INFINITY);
         let (mut centre, mut trend, mut spread) = (DVec2::ZERO, DVec2::ZERO, DMat2::ZERO);
+        let mut across = DMat2::ZERO;
         let square = |v: DVec2| DMat2::from_cols(v * v.x, v * v.y);
         for sample in &self.0 {
             let offset = sample.at - at;
@@ -63,7 +86,9 @@ impl Field {
             let height = sample.height - natural;
             (total, rise) = (total + weight, rise + weight * height);
             (centre, trend) = (centre + offset * weight, trend + offset * (weight * height));
-            spread += (square(offset) + square(sample.across) * (CROSS_SLOPE_PENALTY / sample.weight.max(2.5) * 2.5)) * weight;
+            spread += square(offset) * weight;
+            // A pin weighs on the height, not on the tilt.
+            across += square(sample.across) * (weight * (2.5 / sample.weight).min(1.0));
             if sample.existing {
                 existing_gap = existing_gap.min(offset.length() - sample.radius + FIELD_MARGIN_M);
             }
@@ -72,7 +97,12 @@ impl Field {
             return natural;
         }
         let (centre, rise) = (centre / total, rise / total);
-        let spread = spread / total - square(centre) + DMat2::IDENTITY * 1e-4;
+        // Roads that cross cannot both be level across, and forcing it would turn a steep street into stairs.
+        // So most of the penalty that applies in every direction alike is dropped.
+        let half_trace = (across.x_axis.x + across.y_axis.y) / 2.0;
+        let alike = half_trace - DVec2::new(across.x_axis.x - half_trace, across.x_axis.y).length();
+        let penalty = (across - DMat2::IDENTITY * (CROSSING_RELIEF * alike)) * CROSS_SLOPE_PENALTY;
+        let spread = (spread + penalty) / total - square(centre) + DMat2::IDENTITY * 1e-4;
         let lift = rise - (spread.inverse() * (trend / total - centre * rise)).dot(centre);
         // An existing road is the natural ground, so a new one comes down to that at its edge.
         natural + lift * plane::ease((existing_gap - 0.5) / (FIELD_MARGIN_M - 0.5))
@@ -103,7 +133,11 @@ impl Pavement {
         let share = past / (past + short).max(1e-9);
         let between = |value: fn(&Section) -> f64| value(from) + (value(to) - value(from)) * share;
         let (level, blend) = (between(|section| section.height), between(|section| section.blend));
-        if blend == 0.0 { level } else { level + blend * (self.field.height(at, natural) - between(|section| section.field_height)) }
+        if blend == 0.0 {
+            level
+        } else {
+            level + blend * (self.field.height(at, natural) - between(|section| section.field_height))
+        }
     }
 
     fn sections_around(&self, at: DVec2) -> Option<[&Section; 2]> {
@@ -115,7 +149,9 @@ impl Pavement {
             }
         }
         let section = self.sections.get(nearest)?;
-        let first = nearest.saturating_sub(usize::from((at - section.at).dot(section.forward) < 0.0)).min(self.sections.len() - 2);
+        let first = nearest
+            .saturating_sub(usize::from((at - section.at).dot(section.forward) < 0.0))
+            .min(self.sections.len() - 2);
         Some([&self.sections[first], &self.sections[first + 1]])
     }
 }

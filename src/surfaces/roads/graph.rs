@@ -89,7 +89,12 @@ impl Member {
 
 impl Network {
     /// Brings the stretches and nodes in line with the changed roads.
-    pub(super) fn rewire(&mut self, changed: &[(FeatureId, Option<&Road>)], defaults: Earthworks, terrain: &Terrain) -> Dirty {
+    pub(super) fn rewire(
+        &mut self,
+        changed: &[(FeatureId, Option<&Road>)],
+        defaults: Earthworks,
+        terrain: &Terrain,
+    ) -> Dirty {
         let mut dirty = Dirty::default();
         for &(id, road) in changed {
             let (old, mut new) = (self.roads.remove(&id), road.map(|road| Member::new(road, defaults)));
@@ -107,7 +112,8 @@ impl Network {
         let resplit: Vec<_> = roads.par_iter().with_min_len(8).map(|&id| self.resplit(id, terrain)).collect();
         for (road, (stretches, gone)) in roads.into_iter().zip(resplit) {
             gone.into_iter().for_each(|id| self.detach(id, &mut dirty));
-            let ids = stretches.into_iter().map(|kept| kept.unwrap_or_else(|new| self.attach(*new, &mut dirty))).collect();
+            let ids =
+                stretches.into_iter().map(|kept| kept.unwrap_or_else(|new| self.attach(*new, &mut dirty))).collect();
             self.roads.entry(road).and_modify(|member| member.stretches = ids);
         }
         dirty
@@ -143,12 +149,18 @@ impl Network {
         let mut old: FxHashMap<PointKey, Vec<StretchId>> = FxHashMap::default();
         road.stretches.iter().for_each(|id| old.entry(self.stretches[id].plan.ends()[0]).or_default().push(*id));
         let stretches = nodes.windows(2).filter_map(|ends| {
-            let beyond = [ends[0].wrapping_sub(1), ends[1] + 1].map(|index| road.points.get(index).filter(|_| road.standard.curved));
+            let beyond = [ends[0].wrapping_sub(1), ends[1] + 1]
+                .map(|index| road.points.get(index).filter(|_| road.standard.curved));
             let points = road.points[ends[0]..=ends[1]].to_vec();
-            let plan = Plan { road: id, points, beyond: beyond.map(|point| point.map(RoadPoint::at)), standard: road.standard };
-            let kept = old.get_mut(&plan.ends()[0]).and_then(|ids| {
-                Some(ids.swap_remove(ids.iter().position(|id| self.stretches[id].plan == plan)?))
-            });
+            let plan = Plan {
+                road: id,
+                points,
+                beyond: beyond.map(|point| point.map(RoadPoint::at)),
+                standard: road.standard,
+            };
+            let kept = old
+                .get_mut(&plan.ends()[0])
+                .and_then(|ids| Some(ids.swap_remove(ids.iter().position(|id| self.stretches[id].plan == plan)?)));
             kept.map(Ok).or_else(|| Stretch::new(plan, terrain).map(|new| Err(Box::new(new))))
         });
         (stretches.collect(), old.into_values().flatten().collect())
@@ -216,7 +228,10 @@ impl Network {
             }
             costs.insert(node, cost as f64 / 1e6);
             for (arm, stretch) in self.arms(node).filter(|(arm, _)| cost < whole(limit) && usable(arm.stretch)) {
-                queue.push(Reverse((cost + whole(stretch.length() * stretch.design_grade()), stretch.plan.ends()[1 - arm.end])));
+                queue.push(Reverse((
+                    cost + whole(stretch.length() * stretch.design_grade()),
+                    stretch.plan.ends()[1 - arm.end],
+                )));
             }
         }
         costs

@@ -4,7 +4,8 @@
 //! stretches from the previous stage of their neighbours, and only those whose neighbours changed:
 //!
 //! 1. `graph` splits roads into stretches, and `alignment` sets stations along each.
-//! 2. `meeting` finds where pavement overlaps, which is junction, and where it passes over or under.
+//! 2. `meeting` finds where pavement overlaps, which is junction, and where it passes over or under;
+//!    `clusters` groups the junctions that are joined.
 //! 3. `nodes` gives each node on the ground a height.
 //! 4. `profile` fits each stretch on the ground between its nodes, then pulls it toward the junctions' `field`.
 //! 5. `decks` spans bridges and tunnels between those heights.
@@ -12,6 +13,7 @@
 
 mod alignment;
 mod checks;
+mod clusters;
 mod corners;
 mod decks;
 mod field;
@@ -27,6 +29,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use alignment::trace_span;
 pub(super) use field::Pavement;
 use graph::{Node, PointKey, Role};
 use stretch::{PASSES, Run, Stretch, StretchId};
@@ -76,15 +79,16 @@ impl Network {
             let stretch = self.stretch_mut(id);
             if stretch.meeting != meeting {
                 dirty.places.extend(stretch.runs(id).map(|(rect, _)| rect));
-                if stretch.meeting.crossings != meeting.crossings {
-                    dirty.nodes.extend(stretch.plan.ends());
-                }
+                dirty.nodes.extend(stretch.plan.ends());
                 stretch.meeting = meeting;
             }
         }
+        self.find_clusters(&mut dirty);
         self.level_nodes(&mut dirty, terrain);
         for pass in 0..PASSES {
-            let profiles = self.compute(&mut dirty, Stretch::is_on_ground, |_, stretch| profile::on_ground(self, stretch, pass, terrain));
+            let profiles = self.compute(&mut dirty, Stretch::is_on_ground, |_, stretch| {
+                profile::on_ground(self, stretch, pass, terrain)
+            });
             self.store(pass, profiles, &mut dirty);
         }
         for pass in 0..PASSES {
@@ -123,7 +127,12 @@ impl Network {
         stage: impl Fn(StretchId, &Stretch) -> T + Sync,
     ) -> Vec<(StretchId, T)> {
         self.spread(dirty);
-        let mut work: Vec<_> = dirty.stretches.iter().map(|id| (*id, &self.stretches[id])).filter(|(_, stretch)| wanted(stretch)).collect();
+        let mut work: Vec<_> = dirty
+            .stretches
+            .iter()
+            .map(|id| (*id, &self.stretches[id]))
+            .filter(|(_, stretch)| wanted(stretch))
+            .collect();
         // Stretches made together lie together, so this order is kind to the processor's caches.
         work.sort_unstable_by_key(|(id, _)| *id);
         work.into_par_iter().with_min_len(4).map(|(id, stretch)| (id, stage(id, stretch))).collect()
@@ -133,7 +142,8 @@ impl Network {
         for (id, heights) in profiles {
             let stretch = self.stretch_mut(id);
             let old = std::mem::replace(&mut stretch.passes[pass], heights);
-            let differs = |run: &Run| old.get(run.first..=run.last) != Some(&stretch.passes[pass][run.first..=run.last]);
+            let differs =
+                |run: &Run| old.get(run.first..=run.last) != Some(&stretch.passes[pass][run.first..=run.last]);
             dirty.places.extend(stretch.runs(id).filter(|(_, run)| differs(run)).map(|(rect, _)| rect));
             dirty.stretches.insert(id);
         }

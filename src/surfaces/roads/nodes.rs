@@ -26,9 +26,11 @@ struct Start {
 
 impl Network {
     pub(super) fn level_nodes(&mut self, dirty: &mut Dirty, terrain: &Terrain) {
-        let neighbours = dirty.nodes.iter().flat_map(|&node| self.arms(node)).flat_map(|(_, stretch)| stretch.plan.ends());
+        let neighbours =
+            dirty.nodes.iter().flat_map(|&node| self.arms(node)).flat_map(|(_, stretch)| stretch.plan.ends());
         let near = self.climbs(neighbours.map(|node| (node, 0.0)), HORIZON_M, |_| true);
-        let nodes: Vec<PointKey> = near.into_iter().filter(|(_, cost)| *cost < HORIZON_M).map(|(node, _)| node).collect();
+        let nodes: Vec<PointKey> =
+            near.into_iter().filter(|(_, cost)| *cost < HORIZON_M).map(|(node, _)| node).collect();
         let heights: Vec<_> = nodes.par_iter().with_min_len(16).map(|&node| self.level(node, terrain)).collect();
         for (key, height) in nodes.into_iter().zip(heights) {
             if let Some(node) = self.nodes.get_mut(&key).filter(|node| node.height != height) {
@@ -45,11 +47,18 @@ impl Network {
         if let Some(height) = self.pin_at(node) {
             return Some(Start { height, fixed: true });
         }
-        let around = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|step| node.at() + step * AVERAGING_RADIUS_M);
+        let around = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y]
+            .map(|step| node.at() + step * AVERAGING_RADIUS_M);
         let height = around.map(|point| terrain.height(point)).iter().sum::<f64>() / around.len() as f64;
         // A bridge or a tunnel that ends with no road beyond it lands on the ground too.
         let landed = self.arms(node).count() == 1 || self.arms(node).any(|(_, stretch)| stretch.is_on_ground());
         landed.then_some(Start { height, fixed: false })
+    }
+
+    /// Whether the one road on the ground at a node ends against another, so that it cannot leave that one's level.
+    fn is_pinched(&self, node: PointKey) -> bool {
+        let mut on_ground = self.arms(node).filter(|(_, stretch)| stretch.is_on_ground());
+        matches!((on_ground.next(), on_ground.next()), (Some((arm, stretch)), None) if stretch.meeting.blend[arm.end * stretch.last()] == 1.0)
     }
 
     fn level(&self, node: PointKey, terrain: &Terrain) -> Option<f64> {
@@ -66,10 +75,11 @@ impl Network {
             if let Some(Start { height, fixed }) = self.start(other, terrain) {
                 (0..=usize::from(fixed)).for_each(|which| narrow(which, height - climb, height + climb));
             }
-            for (arm, stretch) in self.arms(other).filter(|_| climb < HORIZON_M) {
+            for (arm, stretch) in self.arms(other).filter(|_| climb < HORIZON_M && !self.is_pinched(other)) {
                 for crossing in &stretch.meeting.crossings {
                     let (crossed, station) = (&self.stretches[&crossing.other], stretch.stations[crossing.station]);
-                    let distance = (station.along - arm.end as f64 * stretch.length()).abs() - crossing_half_length(crossed);
+                    let distance =
+                        (station.along - arm.end as f64 * stretch.length()).abs() - crossing_half_length(crossed);
                     let room = DESIGN_CLEARANCE_M - climb - distance.max(0.0) * stretch.design_grade();
                     let level = terrain.height(station.at);
                     match stretch.structure() {
@@ -81,7 +91,9 @@ impl Network {
             }
         }
         let [all, fixed, crossings] = reachable;
-        let into = |height: f64, range: Range| if range.is_empty() { range.low.midpoint(range.high) } else { height.clamp(range.low, range.high) };
+        let into = |height: f64, range: Range| {
+            if range.is_empty() { range.low.midpoint(range.high) } else { height.clamp(range.low, range.high) }
+        };
         let within = |height: f64, shift: f64| height.clamp(start.height - shift, start.height + shift);
         let graded = within(into(all.low.midpoint(all.high), fixed), MAX_SHIFT_M);
         Some(super::profile::quantise(within(into(graded, crossings), DESIGN_CLEARANCE_M)))

@@ -23,7 +23,8 @@ pub fn on_ground(network: &Network, stretch: &Stretch, pass: usize, terrain: &Te
         return stretch.ground.clone();
     }
     let ends = stretch.plan.ends().into_iter().zip([0, stretch.last()]);
-    let mut anchors: Vec<Anchor> = ends.filter_map(|(node, station)| Some((station, network.nodes[&node].height?))).collect();
+    let mut anchors: Vec<Anchor> =
+        ends.filter_map(|(node, station)| Some((station, network.nodes[&node].height?))).collect();
     anchors.extend(stretch.pins.iter().filter(|(station, _)| station % stretch.last() != 0));
     if pass > 0 {
         let cores: Vec<usize> = (0..=stretch.last()).filter(|&station| stretch.meeting.blend[station] == 1.0).collect();
@@ -31,7 +32,12 @@ pub fn on_ground(network: &Network, stretch: &Stretch, pass: usize, terrain: &Te
             return stretch.passes[0].clone();
         }
         for core in cores.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(16)) {
-            let field = Field::gather(network, stretch.bounds_of(core[0], core[core.len() - 1]), pass - 1);
+            let field = Field::gather(
+                network,
+                stretch.cluster_at(core[0]),
+                stretch.bounds_of(core[0], core[core.len() - 1]),
+                pass - 1,
+            );
             let height = |at| field.height(at, terrain.height(at));
             anchors.extend(core.iter().map(|&station| (station, height(stretch.stations[station].at))));
         }
@@ -128,7 +134,9 @@ pub fn smooth(stations: &[Station], target: &[f64], anchors: &[Anchor], smoothin
     for i in 0..count - 2 {
         let (a, c) = (step(i).recip(), step(i + 1).recip());
         let (b, weight) = (-a - c, stiffness * 2.0 / (step(i) + step(i + 1)));
-        for (row, column, product) in [(0, 0, a * a), (0, 1, a * b), (0, 2, a * c), (1, 0, b * b), (1, 1, b * c), (2, 0, c * c)] {
+        for (row, column, product) in
+            [(0, 0, a * a), (0, 1, a * b), (0, 2, a * c), (1, 0, b * b), (1, 1, b * c), (2, 0, c * c)]
+        {
             rows[i + row][column] += weight * product;
         }
     }
@@ -145,7 +153,12 @@ pub fn smooth(stations: &[Station], target: &[f64], anchors: &[Anchor], smoothin
         let [diagonal, next, after, sum] = rows[i];
         let (first, second) = (next / diagonal, after / diagonal);
         rows[i] = [1.0, first, second, sum / diagonal];
-        rows[i + 1] = [rows[i + 1][0] - first * next, rows[i + 1][1] - first * after, rows[i + 1][2], rows[i + 1][3] - first * sum];
+        rows[i + 1] = [
+            rows[i + 1][0] - first * next,
+            rows[i + 1][1] - first * after,
+            rows[i + 1][2],
+            rows[i + 1][3] - first * sum,
+        ];
         rows[i + 2][0] -= second * after;
         rows[i + 2][3] -= second * sum;
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::corners::Corner;
 use super::field::{Field, Pavement, Section};
 use super::stretch::{PASSES, Stretch, StretchId};
 use super::{Network, checks, corners, decks};
@@ -19,8 +20,10 @@ const PIER_SPACING_M: f64 = 24.0;
 
 pub fn build(network: &Network, id: StretchId, terrain: &Terrain) -> Part {
     let stretch = &network.stretches[&id];
-    let stations = stretch.stations.iter().zip(stretch.heights()).map(|(station, height)| station.at.extend(*height)).collect();
-    let mut part = Part { centreline: Some(Centreline { structure: stretch.structure(), stations }), ..Part::default() };
+    let stations =
+        stretch.stations.iter().zip(stretch.heights()).map(|(station, height)| station.at.extend(*height)).collect();
+    let mut part =
+        Part { centreline: Some(Centreline { structure: stretch.structure(), stations }), ..Part::default() };
     let kind_of = |segment: usize| match stretch.meeting.blend.get(segment..segment + 2) {
         Some([0.0, 0.0]) | None => Kind::Road,
         Some(_) => Kind::Junction,
@@ -28,12 +31,14 @@ pub fn build(network: &Network, id: StretchId, terrain: &Terrain) -> Part {
     let key = |segment: usize| (kind_of(segment), (stretch.stations[segment].at / PIECE_M).floor());
     let segments: Vec<usize> = (0..stretch.last()).collect();
     let pieces = segments.chunk_by(|a, b| key(*a) == key(*b)).map(|run| (run[0], run[run.len() - 1] + 1));
-    let margin = stretch.half_width() + if stretch.is_on_ground() { stretch.plan.standard.earthworks.reach } else { 0.0 };
-    let pieces = pieces.filter(|&(first, last)| stretch.bounds_of(first, last).grown(margin).overlaps(terrain.extent()));
+    let margin =
+        stretch.half_width() + if stretch.is_on_ground() { stretch.plan.standard.earthworks.reach } else { 0.0 };
+    let pieces =
+        pieces.filter(|&(first, last)| stretch.bounds_of(first, last).grown(margin).overlaps(terrain.extent()));
     if stretch.is_on_ground() {
         let pieces = pieces.map(|(first, last)| pave(network, stretch, first, last, kind_of(first), terrain));
-        let corners = corners::find(network, id).into_iter().map(|(ring, open)| {
-            let field = Field::gather(network, Rect::of(ring.iter().copied()), PASSES - 2);
+        let corners = corners::find(network, id).into_iter().map(|Corner { ring, open, station }| {
+            let field = Field::gather(network, stretch.cluster_at(station), Rect::of(ring.iter().copied()), PASSES - 2);
             draft(stretch, Kind::Junction, Pavement { sections: Vec::new(), field }, ring, vec![open])
         });
         let shapes = pieces.chain(corners).map(|draft| draft.finish(terrain));
@@ -51,7 +56,15 @@ fn draft(stretch: &Stretch, kind: Kind, pavement: Pavement, ring: Ring, open_edg
         Kind::Junction => (Rank::Junction, Top::Paved(pavement)),
         _ => (Rank::Road, Top::Paved(pavement)),
     };
-    Draft { feature: stretch.plan.road, kind, rank, top, rings: vec![ring], open_edges, earthworks: stretch.plan.standard.earthworks }
+    Draft {
+        feature: stretch.plan.road,
+        kind,
+        rank,
+        top,
+        rings: vec![ring],
+        open_edges,
+        earthworks: stretch.plan.standard.earthworks,
+    }
 }
 
 /// One edge from station `first` to `last`. Where it would fold, it runs in to the bend's pivot and out again.
@@ -61,7 +74,10 @@ fn edge(stretch: &Stretch, first: usize, last: usize, side: f64) -> Vec<DVec2> {
         let ends = [segment, segment + 1].map(|station| stretch.edge(station, side));
         let [from, to] = stretch.segment(segment);
         if stretch.folds(segment, side) {
-            points.push(plane::crossing([from, ends[0]], [to, ends[1]]).map_or(from.midpoint(to), |(t, _)| from.lerp(ends[0], t)));
+            points.push(
+                plane::crossing([from, ends[0]], [to, ends[1]])
+                    .map_or(from.midpoint(to), |(t, _)| from.lerp(ends[0], t)),
+            );
         } else {
             points.extend(ends);
         }
@@ -82,13 +98,19 @@ fn pave(network: &Network, stretch: &Stretch, first: usize, last: usize, kind: K
     let mut open_edges = vec![right, left];
     for (cap, (station, end)) in caps.into_iter().zip([(last, 1), (first, 0)]) {
         // A dead end and an abutment need a slope; at a portal it would bury the mouth.
-        let mut arms = network.arms(stretch.plan.ends()[end]).map(|(_, arm)| arm.structure()).filter(|&s| s != Structure::Bridge);
+        let mut arms =
+            network.arms(stretch.plan.ends()[end]).map(|(_, arm)| arm.structure()).filter(|&s| s != Structure::Bridge);
         if station == end * stretch.last() && arms.nth(1).is_none() {
             open_edges.push(cap);
         }
     }
     let field = match kind {
-        Kind::Junction => Field::gather(network, Rect::of(ring.iter().copied()).grown(0.01), PASSES - 2),
+        Kind::Junction => Field::gather(
+            network,
+            stretch.cluster_at(first).or(stretch.cluster_at(first + 1)),
+            Rect::of(ring.iter().copied()).grown(0.01),
+            PASSES - 2,
+        ),
         _ => Field::default(),
     };
     let section = |i: usize| {
@@ -122,5 +144,11 @@ fn span(network: &Network, stretch: &Stretch, first: usize, last: usize) -> Span
         pier: i < last && (if i == 0 { !ends[0] } else { bay(i) != bay(i - 1) }) && !over_road(i),
     };
     let points = (first..=last).map(point).collect();
-    Span { feature: stretch.plan.road, structure: stretch.structure(), half_width_m: stretch.half_width(), points, ends }
+    Span {
+        feature: stretch.plan.road,
+        structure: stretch.structure(),
+        half_width_m: stretch.half_width(),
+        points,
+        ends,
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::alignment::{self, Station};
+use super::clusters::Cluster;
 use super::field::FIELD_MARGIN_M;
 use super::graph::PointKey;
 use super::meeting::Meeting;
@@ -62,6 +63,8 @@ pub struct Stretch {
     /// The natural ground along it, smoothed unless the road exists already.
     pub ground: Vec<f64>,
     pub meeting: Meeting,
+    /// For each of the meeting's zones.
+    pub clusters: Vec<Cluster>,
     /// The height of each station after each pass.
     pub passes: [Vec<f64>; PASSES],
     pub part: Arc<Part>,
@@ -80,9 +83,19 @@ impl Stretch {
     pub fn new(plan: Plan, terrain: &Terrain) -> Option<Self> {
         let (stations, pins) = alignment::set_out(&plan)?;
         let ground = stations.iter().map(|station| terrain.height(station.at)).collect();
-        let mut stretch = Self { plan, stations, pins, ground, meeting: Meeting::default(), passes: Default::default(), part: Arc::default() };
+        let mut stretch = Self {
+            plan,
+            stations,
+            pins,
+            ground,
+            meeting: Meeting::default(),
+            clusters: Vec::new(),
+            passes: Default::default(),
+            part: Arc::default(),
+        };
         if stretch.is_on_ground() && !stretch.is_existing() {
-            stretch.ground = profile::smooth(&stretch.stations, &stretch.ground, &[], stretch.plan.standard.smoothing_m);
+            stretch.ground =
+                profile::smooth(&stretch.stations, &stretch.ground, &[], stretch.plan.standard.smoothing_m);
         }
         Some(stretch)
     }
@@ -120,6 +133,11 @@ impl Stretch {
         &self.passes[PASSES - 1]
     }
 
+    /// The cluster of a station that lies in a junction or on its apron.
+    pub fn cluster_at(&self, station: usize) -> Option<Cluster> {
+        Some(self.clusters[self.meeting.zone_at(station)?])
+    }
+
     pub fn segment(&self, index: usize) -> Segment {
         [self.stations[index].at, self.stations[index + 1].at]
     }
@@ -129,10 +147,15 @@ impl Stretch {
         self.stations[station].beside(side * self.half_width())
     }
 
+    /// The corners of a segment's pavement, anticlockwise.
+    pub fn quad(&self, segment: usize) -> [DVec2; 4] {
+        [(0, -1.0), (1, -1.0), (1, 1.0), (0, 1.0)].map(|(end, side)| self.edge(segment + end, side))
+    }
+
     /// Whether a segment's edge runs backward, on the inside of a bend tighter than the road is wide.
     pub fn folds(&self, segment: usize, side: f64) -> bool {
-        let [from, to] = self.segment(segment);
-        (self.edge(segment + 1, side) - self.edge(segment, side)).dot(to - from) <= 0.0
+        let forward = self.stations[segment].forward + self.stations[segment + 1].forward;
+        (self.edge(segment + 1, side) - self.edge(segment, side)).dot(forward) <= 0.0
     }
 
     pub fn bounds_of(&self, first: usize, last: usize) -> Rect {

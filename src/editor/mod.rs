@@ -1,0 +1,271 @@
+//! The editor without its window: a scene with its history, a camera, a selection and the active tool.
+
+mod camera;
+mod junctions;
+mod marks;
+mod picking;
+mod tools;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::{DVec2, DVec3};
+
+pub use camera::Camera;
+pub use marks::{Emphasis, Mark};
+pub use tools::{Input, ToolKind, ToolSettings};
+
+use crate::geom::Rect;
+use crate::ground::Ground;
+use crate::lod::{DEFAULT_MAX_ERROR_PX, View};
+use crate::project::{Built, Frame, Live, Project, Request};
+use crate::scene::{FeatureId, History, Scene};
+use crate::terrain::Terrain;
+use tools::{Bench, Effect, Tool};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Selected {
+    pub features: Vec<FeatureId>,
+    /// One of the only selected feature's points.
+    pub point: Option<usize>,
+}
+
+pub struct Editor {
+    pub camera: Camera,
+    pub selected: Selected,
+    pub settings: ToolSettings,
+    pub max_error_px: f64,
+    /// While set, detail is chosen for this view wherever the camera goes.
+    pub frozen_view: Option<View>,
+    path: Option<PathBuf>,
+    saved: Scene,
+    history: History,
+    tool: Tool,
+    /// The tool's preview.
+    draft: Option<Scene>,
+    /// A named change of values that is still being dragged or typed.
+    staged: Option<(String, Scene)>,
+    /// Where the pointer is in the viewport.
+    pointer_px: Option<DVec2>,
+    live: Live,
+    frame: Frame,
+}
+
+impl Editor {
+    /// `path` is where the scene was opened from. `on_frame` is called from another thread when there is more to show.
+    pub fn new(
+        project: Project,
+        path: Option<PathBuf>,
+        viewport_px: DVec2,
+        on_frame: impl Fn() + Send + 'static,
+    ) -> Self {
+        let Project { scene, terrain, .. } = project;
+        let camera = Camera::over_town(&scene, &terrain, viewport_px);
+        let live =
+            Live::start(Built { scene: Scene::new(scene.terrain.clone()), ground: Ground::bare(terrain) }, on_frame);
+        Self {
+            camera,
+            selected: Selected::default(),
+            settings: ToolSettings::default(),
+            max_error_px: DEFAULT_MAX_ERROR_PX,
+            frozen_view: None,
+            path,
+            saved: scene.clone(),
+            history: History::new(scene),
+            tool: Tool::new(ToolKind::Select),
+            draft: None,
+            staged: None,
+            pointer_px: None,
+            frame: live.frame(Duration::ZERO),
+            live,
+        }
+    }
+
+    /// With any staged change, but without a tool's preview.
+    pub fn scene(&self) -> &Scene {
+        self.staged.as_ref().map_or(self.history.scene(), |(_, scene)| scene)
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    pub fn terrain(&self) -> &Arc<Terrain> {
+        &self.frame.shown.ground.terrain
+    }
+
+    /// What was last built, which may trail the scene by a moment.
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    pub fn live(&self) -> &Live {
+        &self.live
+    }
+
+    pub fn path(&self) -> Option<&PathBuf> {
+        self.path.as_ref()
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        *self.scene() != self.saved
+    }
+
+    /// Notes that `scene`, which may be an earlier state, is now on disk at `path`.
+    pub fn mark_saved(&mut self, scene: Scene, path: PathBuf) {
+        (self.saved, self.path) = (scene, Some(path));
+    }
+
+    /// Asks for the current scene and view. If they are new, waits up to `patience`, so that a small edit shows at once.
+    pub fn refresh(&mut self, patience: Duration) {
+        let is_new = self.live.request(Request {
+            scene: self.history.scene().clone(),
+            draft: self.staged.as_ref().map(|(_, scene)| scene).or(self.draft.as_ref()).cloned(),
+            view: self.frozen_view.unwrap_or(self.camera.view()),
+            max_error_px: self.max_error_px,
+        });
+        self.frame = self.live.frame(if is_new { patience } else { Duration::ZERO });
+    }
+
+    /// Blocks until the frame shows everything in full detail.
+    pub fn finish_building(&mut self) {
+        self.refresh(Duration::ZERO);
+        self.frame = self.live.finish();
+    }
+
+    /// Changes the scene as one named step.
+    pub fn edit(&mut self, name: impl Into<String>, change: impl FnOnce(&mut Scene)) {
+        self.commit_staged();
+        self.stage(name, change);
+        self.commit_staged();
+    }
+
+    /// Shows a change without making it a step yet, so that one gesture on a slider is undone at once.
+    pub fn stage(&mut self, name: impl Into<String>, change: impl FnOnce(&mut Scene)) {
+        let mut scene = self.scene().clone();
+        change(&mut scene);
+        self.staged = Some((name.into(), scene));
+    }
+
+    pub fn commit_staged(&mut self) {
+        if let Some((name, scene)) = self.staged.take() {
+            self.travel(|history| history.commit(name, scene));
+        }
+    }
+
+    pub fn undo(&mut self) {
+        self.commit_staged();
+        self.travel(History::undo);
+    }
+
+    pub fn redo(&mut self) {
+        self.commit_staged();
+        self.travel(History::redo);
+    }
+
+    /// Moves to another scene. A gesture in progress belonged to the old one, so it ends.
+    fn travel(&mut self, step: impl FnOnce(&mut History)) {
+        step(&mut self.history);
+        let scene = self.history.scene();
+        self.selected.features.retain(|&id| scene.get(id).is_some());
+        let points =
+            self.selected.features.first().and_then(|&id| scene.get(id)).map_or(0, |feature| feature.points().count());
+        self.selected.point = self.selected.point.filter(|&point| point < points);
+        (self.tool, self.draft) = (Tool::new(self.tool.kind()), None);
+    }
+
+    /// Deletes the selected point if its feature can spare it, and otherwise the selected features.
+    pub fn delete_selected(&mut self) {
+        let Selected { features, point } = std::mem::take(&mut self.selected);
+        let trimmed = features
+            .first()
+            .zip(point)
+            .and_then(|(&id, point)| Some((id, self.scene().get(id)?.without_point(point)?)));
+        if let Some((id, feature)) = trimmed {
+            self.selected.features = features;
+            return self.edit("Delete point", |scene| scene.put(id, feature));
+        }
+        self.edit(format!("Delete {}", tools::describe(self.scene(), &features)), |scene| {
+            features.iter().for_each(|&id| scene.remove(id))
+        });
+    }
+
+    pub fn tool(&self) -> ToolKind {
+        self.tool.kind()
+    }
+
+    pub fn choose_tool(&mut self, kind: ToolKind) {
+        (self.tool, self.draft) = (Tool::new(kind), None);
+        if kind != ToolKind::Select {
+            self.selected = Selected::default();
+        }
+    }
+
+    /// What the mouse and keys do now.
+    pub fn hint(&self) -> &'static str {
+        self.tool.hint(&self.selected)
+    }
+
+    /// Whether the tool is in the middle of drawing or dragging.
+    pub fn is_mid_gesture(&self) -> bool {
+        self.tool.is_mid_gesture()
+    }
+
+    /// Moves the pointer to a pixel of the viewport, or out of it.
+    pub fn point_at(&mut self, pixel: Option<DVec2>) {
+        self.pointer_px = pixel;
+        self.input(Input::Move);
+    }
+
+    /// The ground under a pixel, as it is without any preview.
+    pub fn ground_under(&self, pixel: DVec2) -> Option<DVec3> {
+        self.frame.settled.ground.hit(&self.camera.view().ray(pixel))
+    }
+
+    pub fn input(&mut self, input: Input) {
+        if input != Input::Move {
+            self.commit_staged();
+        }
+        let mut bench = Bench {
+            scene: self.history.scene(),
+            ground: &self.frame.settled.ground,
+            view: self.camera.view(),
+            pixel: self.pointer_px,
+            settings: &mut self.settings,
+            selected: &mut self.selected,
+        };
+        match self.tool.handle(input, &mut bench) {
+            Effect::Show(draft) => self.draft = draft,
+            Effect::Commit(name, scene) => self.travel(|history| history.commit(name, scene)),
+            Effect::Leave => self.choose_tool(ToolKind::Select),
+        }
+    }
+
+    /// Where the selected point was built.
+    pub fn selected_point(&self) -> Option<DVec3> {
+        let (shown, point) = (&self.frame.shown, self.selected.point?);
+        marks::handles(&shown.scene, &shown.ground, *self.selected.features.first()?).get(point).copied()
+    }
+
+    /// Outlines and handles to draw over the picture.
+    pub fn marks(&self) -> Vec<Mark> {
+        let (view, shown) = (self.camera.view(), &self.frame.shown);
+        let mut marks = marks::of_selection(&shown.scene, &shown.ground, &view, &self.selected);
+        marks.extend(self.tool.marks(&shown.ground));
+        marks
+    }
+
+    /// Fits the selection, or else the whole town, in the view.
+    pub fn frame_selection(&mut self) {
+        let features = self.selected.features.iter().filter_map(|&id| self.scene().get(id));
+        match features.fold(Rect::EMPTY, |all, feature| all.union(feature.bounds())) {
+            Rect::EMPTY => self.frame_rect(camera::town_bounds(self.scene(), self.terrain())),
+            rect => self.frame_rect(rect),
+        }
+    }
+
+    pub fn frame_rect(&mut self, rect: Rect) {
+        self.camera.frame(rect, &self.frame.shown.ground.terrain);
+    }
+}

@@ -1,0 +1,63 @@
+//! Which feature lies under the pointer.
+
+use glam::DVec3;
+
+use crate::geom::{Ray, Rect};
+use crate::ground::{Ground, Stance};
+use crate::models::building_walls;
+use crate::scene::{FeatureId, Structure};
+use crate::surfaces::{Building, Kind, Model, Span};
+
+/// The nearest house, bridge, road or area along a ray, and where the ray meets it. A tunnel is found through the ground.
+pub fn pick(ground: &Ground, ray: &Ray) -> Option<(FeatureId, DVec3)> {
+    let on_ground = ground.hit(ray);
+    let limit = on_ground.map_or(f64::INFINITY, |point| point.distance(ray.origin));
+    let on_model = ground.cast(ray, limit, |tile| {
+        let bounds = ground.bounds(tile);
+        let models = ground.surfaces.models_of(ground.layout(), tile).into_iter();
+        let hits = models
+            .filter(|model| ray.enters(model.bounds().with_heights(bounds.heights())).is_some())
+            .filter_map(|model| {
+                let distance = match &**model {
+                    Model::Building(building) => hit_building(building, ground.stance(building), ray),
+                    Model::Span(span) => hit_span(span, ray),
+                };
+                Some((distance?, model.feature()))
+            });
+        hits.min_by(|a, b| a.0.total_cmp(&b.0))
+    });
+    if let Some((distance, id)) = on_model {
+        return Some((id, ray.at(distance)));
+    }
+    let point = on_ground?;
+    let face = ground.face_at(point.truncate());
+    if face.kind != Kind::Terrain {
+        return Some((face.feature, point));
+    }
+    let down = Ray { origin: point, direction: DVec3::NEG_Z };
+    let under = |model: &Model| matches!(model, Model::Span(span) if span.structure == Structure::Tunnel && hit_span(span, &down).is_some());
+    ground
+        .surfaces
+        .models_in(Rect::at(point.truncate()))
+        .into_iter()
+        .filter(|model| under(model))
+        .map(|model| (model.feature(), point))
+        .next()
+}
+
+fn hit_building(building: &Building, stance: Stance, ray: &Ray) -> Option<f64> {
+    let roof =
+        ray.hits_level(stance.base + building.height_m).filter(|point| building.outline.contains(point.truncate()));
+    let walls = building_walls(building, stance).filter_map(|wall| ray.hits_triangle(wall));
+    walls.chain(roof.map(|point| point.distance(ray.origin))).reduce(f64::min)
+}
+
+fn hit_span(span: &Span, ray: &Ray) -> Option<f64> {
+    let triangles = span.points.windows(2).flat_map(|pair| {
+        let corner = |end: usize, side: f64| {
+            pair[end].at + (pair[end].forward.perp() * side * (span.half_width_m + Span::WALL_M)).extend(0.0)
+        };
+        [[corner(0, -1.0), corner(1, -1.0), corner(1, 1.0)], [corner(0, -1.0), corner(1, 1.0), corner(0, 1.0)]]
+    });
+    triangles.filter_map(|triangle| ray.hits_triangle(triangle)).reduce(f64::min)
+}

@@ -1,0 +1,173 @@
+//! The modal dialogs, one at a time.
+
+use eframe::egui::{self, Ui};
+
+use super::App;
+use super::files::{Action, Finished};
+use super::path_dialog::{PathDialog, Purpose};
+use super::terrain_dialog::TerrainDialog;
+use super::widgets::{self, Answer};
+use crate::formats::ImportOptions;
+use crate::project::{ExportFormat, ExportOptions, Project};
+use crate::scene::{Fit, TerrainSource};
+use crate::terrain::Terrain;
+
+pub enum Dialog {
+    Message(&'static str, String),
+    Unsaved(Action),
+    NewScene(NewScene),
+    Terrain(Box<TerrainDialog>),
+    Import(ImportOptions),
+    /// With the terrain's own cell size.
+    Export(ExportFormat, ExportOptions, f64),
+    Path(PathDialog),
+}
+
+pub struct NewScene {
+    is_hilly: bool,
+    size_m: [f64; 2],
+    cell_m: f64,
+    relief_m: f64,
+    seed: i32,
+}
+
+impl Dialog {
+    pub fn new_scene() -> Self {
+        Self::NewScene(NewScene { is_hilly: true, size_m: [1024.0; 2], cell_m: 1.0, relief_m: 150.0, seed: 1 })
+    }
+
+    pub fn import(fit: Fit) -> Self {
+        Self::Import(ImportOptions { fit, ..ImportOptions::default() })
+    }
+
+    pub fn export(terrain: &Terrain) -> Self {
+        Self::Export(ExportFormat::GeoTiff, ExportOptions::default(), terrain.grid.cell_m.x)
+    }
+}
+
+impl NewScene {
+    fn show(&mut self, ui: &mut Ui) -> Answer<TerrainSource> {
+        ui.heading("New scene");
+        widgets::form(ui, "new scene", |ui| {
+            widgets::choice(ui, "Ground", &mut self.is_hilly, &[(true, "Hills"), (false, "Flat")]);
+            widgets::number(ui, "West to east", &mut self.size_m[0], 10.0..=1e6, " m");
+            widgets::number(ui, "South to north", &mut self.size_m[1], 10.0..=1e6, " m");
+            widgets::number(ui, "Cell size", &mut self.cell_m, 0.1..=100.0, " m");
+            if self.is_hilly {
+                widgets::number(ui, "Relief", &mut self.relief_m, 0.0..=3000.0, " m");
+                widgets::row(ui, "Seed", |ui, label| {
+                    _ = ui.add(egui::DragValue::new(&mut self.seed)).labelled_by(label)
+                });
+            }
+        });
+        ui.weak("To start from a DEM, open it instead.");
+        let (size, cell_size) = (self.size_m.into(), self.cell_m);
+        widgets::buttons(ui, "Create", true).map(|()| match self.is_hilly {
+            true => TerrainSource::Hills { size, cell_size, relief: self.relief_m, seed: self.seed },
+            false => TerrainSource::Flat { size, cell_size, height: 0.0 },
+        })
+    }
+}
+
+fn import_form(ui: &mut Ui, options: &mut ImportOptions) -> Answer<Purpose> {
+    ui.heading("Import GeoJSON or OpenStreetMap");
+    widgets::form(ui, "import", |ui| {
+        widgets::choice(ui, "Buildings", &mut options.fit, &widgets::FITS);
+        widgets::flag(ui, "Paths", &mut options.paths, "Take OpenStreetMap's footways, cycleways and steps too");
+    });
+    widgets::buttons(ui, "Choose File…", true).map(|()| Purpose::Import(*options))
+}
+
+fn export_form(ui: &mut Ui, format: &mut ExportFormat, options: &mut ExportOptions, cell_m: f64) -> Answer<Purpose> {
+    ui.heading("Export");
+    let names =
+        ["Heightmap, 32-bit GeoTIFF", "Heightmap, 16-bit PNG", "Ground mesh, PLY", "Roads and buildings, GeoJSON"];
+    ExportFormat::ALL.into_iter().zip(names).for_each(|(option, name)| _ = ui.radio_value(format, option, name));
+    ui.add_enabled_ui(format.is_heightmap(), |ui| {
+        widgets::form(ui, "export", |ui| {
+            widgets::optional_number(ui, "Cell size", &mut options.cell_m, cell_m, 0.01..=1e4, " m")
+        });
+    });
+    let options = if format.is_heightmap() { *options } else { ExportOptions::default() };
+    widgets::buttons(ui, "Choose File…", true).map(|()| Purpose::Export(*format, options))
+}
+
+/// What a dialog that was answered does next.
+type Next = Box<dyn FnOnce(&mut App)>;
+
+fn next(step: impl FnOnce(&mut App) + 'static) -> Next {
+    Box::new(step)
+}
+
+fn load(source: TerrainSource) -> Next {
+    next(|app| app.start(|progress| Ok(Finished::Opened(Project::new(source, progress)?, None))))
+}
+
+impl Dialog {
+    fn show(&mut self, ui: &mut Ui, scene_name: &str) -> Answer<Next> {
+        let choose = |purpose: Purpose| next(move |app| app.choose_path(purpose));
+        match self {
+            Self::Message(title, text) => {
+                ui.heading(*title);
+                egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| ui.label(&*text));
+                let is_read = widgets::button_row(ui, |ui| ui.button("OK").clicked())
+                    || ui.input(|input| input.key_pressed(egui::Key::Enter));
+                if is_read { Answer::No } else { Answer::Open }
+            }
+            &mut Self::Unsaved(action) => {
+                ui.heading(format!("Save the changes to {scene_name}?"));
+                ui.label("They will be lost otherwise.");
+                widgets::button_row(ui, |ui| {
+                    match ["Save", "Don't Save", "Cancel"].map(|label| ui.button(label).clicked()) {
+                        [true, ..] => Answer::Yes(next(move |app| {
+                            app.after_saving = Some(action);
+                            app.save();
+                        })),
+                        [_, true, _] => Answer::Yes(next(move |app| app.perform(action))),
+                        [.., true] => Answer::No,
+                        _ => Answer::Open,
+                    }
+                })
+            }
+            Self::NewScene(form) => form.show(ui).map(load),
+            Self::Terrain(form) => form.show(ui).map(|source| match form.project.clone() {
+                project if project.scene.terrain == source => next(|app| app.adopt(project, None)),
+                _ => load(source),
+            }),
+            Self::Import(options) => import_form(ui, options).map(choose),
+            Self::Export(format, options, cell_m) => export_form(ui, format, options, *cell_m).map(choose),
+            Self::Path(form) => {
+                let purpose = form.purpose;
+                form.show(ui).map(|paths| next(move |app| app.use_paths(purpose, paths)))
+            }
+        }
+    }
+}
+
+impl App {
+    pub(super) fn show_dialog(&mut self) {
+        let scene_name = self.scene_name();
+        let Some(dialog) = &mut self.dialog else { return };
+        let modal = egui::Modal::new(egui::Id::unique(std::mem::discriminant(dialog)))
+            .frame(egui::Frame::popup(&self.context.global_style()).inner_margin(14.0));
+        let response = modal.show(&self.context, |ui| {
+            ui.set_width(if matches!(dialog, Dialog::Path(_) | Dialog::Message(..) | Dialog::Terrain(_)) {
+                560.0
+            } else {
+                340.0
+            });
+            dialog.show(ui, &scene_name)
+        });
+        // A stray click beside a form must not throw it away, so only Escape closes it.
+        let is_dismissed = !response.backdrop_response.clicked() && response.should_close();
+        match response.inner {
+            Answer::Open if !is_dismissed => return,
+            Answer::Open | Answer::No => (self.dialog, self.after_saving) = (None, None),
+            Answer::Yes(step) => {
+                self.dialog = None;
+                step(self);
+            }
+        }
+        self.context.request_repaint();
+    }
+}

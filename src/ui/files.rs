@@ -1,0 +1,189 @@
+//! Opening, saving, importing and exporting, each as a job that leaves the window alive.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui;
+
+use super::App;
+use super::dialogs::Dialog;
+use super::path_dialog::{PathDialog, Purpose};
+use super::terrain_dialog::TerrainDialog;
+use crate::editor::Editor;
+use crate::formats::{self, StagedFile};
+use crate::project::{self, Imported, Job, Needs, Project};
+use crate::scene::Scene;
+use crate::{Error, Progress, Result};
+
+/// Something that replaces the open scene.
+#[derive(Clone, Copy)]
+pub enum Action {
+    New,
+    Open,
+    OpenSample,
+    Quit,
+}
+
+/// What a job comes back with.
+pub enum Finished {
+    Opened(Project, Option<PathBuf>),
+    Previewed(Project, Needs),
+    Saved(Scene, PathBuf),
+    /// The scene with the features added, the step's name, and the report.
+    Imported(Scene, String, String),
+    Exported(Vec<String>),
+}
+
+fn open(paths: Vec<PathBuf>, progress: &Progress) -> Result<Finished> {
+    match paths.iter().find(|path| formats::extension(path) == "ron") {
+        Some(path) => Ok(Finished::Opened(Project::open(path, progress)?, Some(std::path::absolute(path)?))),
+        None => Project::preview(paths, progress).map(|(project, needs)| Finished::Previewed(project, needs)),
+    }
+}
+
+impl App {
+    pub(super) fn start(&mut self, work: impl FnOnce(&Progress) -> Result<Finished> + Send + 'static) {
+        self.job = Some(Job::start(work, self.waker()));
+    }
+
+    pub(super) fn open_first_scene(&mut self) {
+        let remembered = || {
+            Some(PathBuf::from(std::fs::read_to_string(self.launch.memory.as_ref()?).ok()?))
+                .filter(|path| path.exists())
+        };
+        match self.launch.file.clone().or_else(remembered) {
+            Some(path) => self.start(|progress| match open(vec![path], progress)? {
+                Finished::Previewed(project, needs) if needs == Needs::default() => Ok(Finished::Opened(project, None)),
+                other => Ok(other),
+            }),
+            None => self.perform(Action::OpenSample),
+        }
+    }
+
+    /// Asks about unsaved work first, if there is any.
+    pub(super) fn ask_then(&mut self, action: Action) {
+        if self.job.is_some() {
+            self.notice = "Wait for the work in progress, or cancel it.".into();
+        } else if self.editor.as_ref().is_some_and(Editor::has_unsaved_work) {
+            self.dialog = Some(Dialog::Unsaved(action));
+        } else {
+            self.perform(action);
+        }
+    }
+
+    pub(super) fn perform(&mut self, action: Action) {
+        match action {
+            Action::New => self.dialog = Some(Dialog::new_scene()),
+            Action::Open => self.choose_path(Purpose::Open),
+            Action::OpenSample => self.start(|progress| Ok(Finished::Opened(Project::sample(progress)?, None))),
+            Action::Quit => {
+                self.is_closing = true;
+                self.context.send_viewport_cmd(egui::ViewportCommand::Close);
+            }
+        }
+    }
+
+    pub(super) fn save(&mut self) {
+        match self.editor.as_ref().and_then(Editor::path) {
+            Some(path) => self.use_paths(Purpose::Save, vec![path.clone()]),
+            None => self.choose_path(Purpose::Save),
+        }
+    }
+
+    pub(super) fn choose_path(&mut self, purpose: Purpose) {
+        let known = self.editor.as_ref().and_then(|editor| editor.path().or(editor.scene().terrain.files().first()));
+        let folder = known
+            .and_then(|path| path.parent())
+            .map(Path::to_owned)
+            .or_else(|| std::env::current_dir().ok())
+            .unwrap_or_default();
+        self.dialog = Some(Dialog::Path(PathDialog::new(
+            purpose,
+            folder,
+            &self.scene_name(),
+            self.launch.system_dialogs,
+            self.waker(),
+        )));
+    }
+
+    /// `paths` holds at least one.
+    pub(super) fn use_paths(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
+        let Some(editor) = self.editor.as_mut().filter(|_| !matches!(purpose, Purpose::Open)) else {
+            return self.start(|progress| open(paths, progress));
+        };
+        editor.commit_staged();
+        let (mut scene, terrain, settled) =
+            (editor.scene().clone(), editor.terrain().clone(), editor.frame().settled.clone());
+        self.start(move |progress| match purpose {
+            Purpose::Open | Purpose::Save => {
+                progress.begin("Saving", 0);
+                project::save(&scene, &paths[0]).map(|()| Finished::Saved(scene, paths[0].clone()))
+            }
+            Purpose::Import(options) => {
+                let name = |path: &PathBuf| path.file_name().unwrap_or_default().display().to_string();
+                let report = |path| {
+                    Ok(format!(
+                        "{}: {}",
+                        name(path),
+                        Imported::read(path, &terrain, options, progress)?.add_to(&mut scene)
+                    ))
+                };
+                let reports: Vec<String> = paths.iter().map(report).collect::<Result<_>>()?;
+                Ok(Finished::Imported(scene, format!("Import {}", name(&paths[0])), reports.join("\n\n")))
+            }
+            Purpose::Export(_, options) => {
+                let built = if settled.scene == scene {
+                    settled
+                } else {
+                    Project { scene, terrain, warnings: Vec::new() }.build()
+                };
+                built.export(&paths, options, progress).map(Finished::Exported)
+            }
+        });
+    }
+
+    pub(super) fn collect_job(&mut self) {
+        let Some(result) = self.job.as_ref().and_then(Job::take_result) else { return };
+        self.job = None;
+        let after_saving = self.after_saving.take();
+        match (result, &mut self.editor) {
+            (Err(Error::Cancelled), _) => self.notice = "Cancelled.".into(),
+            (Err(error), _) => self.dialog = Some(Dialog::Message("That did not work", error.to_string())),
+            (Ok(Finished::Opened(project, path)), _) => self.adopt(project, path),
+            (Ok(Finished::Previewed(project, needs)), _) => {
+                self.dialog = Some(Dialog::Terrain(Box::new(TerrainDialog::new(&self.context, project, needs))))
+            }
+            (Ok(Finished::Saved(scene, path)), Some(editor)) => {
+                self.notice = format!("Saved {}", path.display());
+                editor.mark_saved(scene, path);
+                self.remember_scene();
+                after_saving.into_iter().for_each(|action| self.perform(action));
+            }
+            (Ok(Finished::Imported(imported, name, report)), Some(editor)) => {
+                editor.edit(name, |scene| *scene = imported);
+                self.dialog = Some(Dialog::Message("Imported", report));
+            }
+            (Ok(Finished::Exported(lines)), _) => self.dialog = Some(Dialog::Message("Exported", lines.join("\n"))),
+            (Ok(_), None) => {}
+        }
+    }
+
+    pub(super) fn adopt(&mut self, project: Project, path: Option<PathBuf>) {
+        self.dialog =
+            (!project.warnings.is_empty()).then(|| Dialog::Message("Check the terrain", project.warnings.join("\n")));
+        let mut editor = Editor::new(project, path, self.viewport.size(), self.waker());
+        editor.settings = self.editor.take().map(|old| old.settings).unwrap_or_default();
+        self.editor = Some(editor);
+        self.notice.clear();
+        self.remember_scene();
+    }
+
+    fn remember_scene(&mut self) {
+        let (Some(memory), Some(path)) = (&self.launch.memory, self.editor.as_ref().and_then(Editor::path)) else {
+            return;
+        };
+        let folder = std::fs::create_dir_all(memory.parent().unwrap_or(memory)).map_err(Error::from);
+        if let Err(error) = folder.and_then(|()| StagedFile::write(memory, path.to_string_lossy().as_bytes())) {
+            self.notice = format!("This scene will not reopen by itself: {error}");
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Asks for files through the desktop's dialog, and lets a path be typed where there is none.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use eframe::egui;
+
+use super::widgets::{self, Answer};
+use crate::formats::{self, ImportOptions};
+use crate::project::{ExportFormat, ExportOptions, Job};
+
+/// rfd gives the same answer for a cancelled dialog and for a desktop without one. Nobody cancels this fast.
+const NEVER_SHOWN: Duration = Duration::from_millis(700);
+
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Open,
+    Save,
+    Import(ImportOptions),
+    Export(ExportFormat, ExportOptions),
+}
+
+impl Purpose {
+    fn describe(self) -> (&'static str, &'static str, Vec<&'static str>) {
+        match self {
+            Self::Open => ("Open a scene or a DEM", "Open", [&["ron"][..], &formats::DEM_EXTENSIONS].concat()),
+            Self::Save => ("Save the scene", "Save", vec!["ron"]),
+            Self::Import(_) => ("Import roads and buildings", "Import", formats::FEATURE_EXTENSIONS.to_vec()),
+            Self::Export(format, _) => ("Export to a file", "Export", format.extensions().to_vec()),
+        }
+    }
+
+    fn writes(self) -> bool {
+        matches!(self, Self::Save | Self::Export(..))
+    }
+}
+
+pub struct PathDialog {
+    pub purpose: Purpose,
+    folder: PathBuf,
+    text: String,
+    system: Option<(Job<Vec<PathBuf>>, Instant)>,
+    is_new: bool,
+}
+
+impl PathDialog {
+    pub fn new(
+        purpose: Purpose,
+        folder: PathBuf,
+        scene_name: &str,
+        use_system: bool,
+        on_answer: impl FnOnce() + Send + 'static,
+    ) -> Self {
+        let (title, _, extensions) = purpose.describe();
+        let name = if purpose.writes() { format!("{scene_name}.{}", extensions[0]) } else { String::new() };
+        let system = use_system.then(|| {
+            let both_cases: Vec<String> =
+                extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]).collect();
+            let dialog = rfd::AsyncFileDialog::new()
+                .set_title(title)
+                .set_directory(&folder)
+                .add_filter(extensions.join(", "), &both_cases);
+            // Some desktops want the dialog made on the UI's thread; only the waiting happens elsewhere.
+            let job = if purpose.writes() {
+                let answer = dialog.set_file_name(&name).save_file();
+                Job::start(|_| Ok(pollster::block_on(answer).iter().map(PathBuf::from).collect()), on_answer)
+            } else {
+                let answer = dialog.pick_files();
+                Job::start(|_| Ok(pollster::block_on(answer).iter().flatten().map(PathBuf::from).collect()), on_answer)
+            };
+            (job, Instant::now())
+        });
+        Self { purpose, text: folder.join(name).display().to_string(), folder, system, is_new: true }
+    }
+
+    /// A file to write gets its extension if it has another or none.
+    fn completed(&self, path: PathBuf) -> PathBuf {
+        let extensions = self.purpose.describe().2;
+        if self.purpose.writes() && !extensions.contains(&formats::extension(&path).as_str()) {
+            path.with_added_extension(extensions[0])
+        } else {
+            path
+        }
+    }
+
+    fn typed(&self) -> PathBuf {
+        let text = self.text.trim().trim_matches('"');
+        let in_home = text.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+        in_home.unwrap_or_else(|| self.folder.join(text))
+    }
+
+    pub fn show(&mut self, ui: &mut egui::Ui) -> Answer<Vec<PathBuf>> {
+        if let Some((paths, started)) =
+            self.system.as_ref().and_then(|(job, started)| Some((job.take_result()?.unwrap_or_default(), *started)))
+        {
+            self.system = None;
+            match paths.first().map(|path| self.completed(path.clone())) {
+                // The desktop did not ask about replacing this other file, so we must.
+                Some(completed) if completed != paths[0] && completed.exists() => {
+                    self.text = completed.display().to_string()
+                }
+                Some(_) => return Answer::Yes(paths.into_iter().map(|path| self.completed(path)).collect()),
+                None if started.elapsed() > NEVER_SHOWN => return Answer::No,
+                None => {}
+            }
+        }
+        let (title, verb, extensions) = self.purpose.describe();
+        ui.heading(title);
+        let prompt = ui.label(if self.system.is_some() { "Choose in the file dialog, or type a path" } else { "Path" });
+        let field =
+            ui.add(egui::TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY)).labelled_by(prompt.id);
+        if std::mem::take(&mut self.is_new) {
+            field.request_focus();
+        }
+        let path = self.completed(self.typed());
+        let is_ready = if self.purpose.writes() {
+            !self.typed().is_dir() && path.parent().is_some_and(|folder| folder.is_dir())
+        } else {
+            path.is_file()
+        };
+        let replaces = self.purpose.writes() && path.exists();
+        match (is_ready, replaces) {
+            (true, true) => ui.colored_label(ui.visuals().warn_fg_color, "This file exists."),
+            (false, _) if !self.typed().is_dir() => {
+                ui.weak(if self.purpose.writes() { "There is no such folder." } else { "There is no such file." })
+            }
+            _ => ui.weak(format!("Files ending in .{}", extensions.join(", ."))),
+        };
+        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        self.is_new = entered;
+        match widgets::buttons(ui, if replaces { "Replace" } else { verb }, is_ready) {
+            Answer::Open if entered && is_ready && !replaces => Answer::Yes(vec![path]),
+            answer => answer.map(|()| vec![path]),
+        }
+    }
+}

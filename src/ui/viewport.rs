@@ -1,0 +1,203 @@
+//! The 3D view: it turns the pointer into camera moves and tool input, and shows the renderer's picture.
+
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use eframe::egui::{self, PointerButton};
+use eframe::egui_wgpu::RenderState;
+use glam::{DVec2, DVec3};
+
+use super::overlay;
+use crate::editor::{Editor, Input, ToolKind};
+use crate::lod::{Selection, View};
+use crate::render::{Gpu, Mode, Renderer, Statistics, Style};
+
+/// How long a frame waits for an edit to be built, so that a small one shows in that same frame.
+const PATIENCE: Duration = Duration::from_millis(12);
+const ZOOM_PER_POINT: f64 = 0.004;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Gesture {
+    Tool,
+    Orbit(DVec3),
+    Pan(DVec3),
+}
+
+pub struct Viewport {
+    pub rect: egui::Rect,
+    pub mode: Mode,
+    pub shows_statistics: bool,
+    /// The ground under the pointer.
+    pub cursor: Option<DVec3>,
+    state: RenderState,
+    renderer: Renderer,
+    texture: egui::TextureId,
+    /// What the texture shows, so that nothing is drawn twice.
+    drawn: Option<(Weak<Selection>, View, Style)>,
+    statistics: (Statistics, Duration),
+    gesture: Option<(PointerButton, Gesture)>,
+    pointer: DVec2,
+}
+
+impl Viewport {
+    pub fn new(state: RenderState) -> Self {
+        let renderer = Renderer::new(Gpu {
+            device: state.device.clone(),
+            queue: state.queue.clone(),
+            adapter: state.adapter.get_info(),
+        });
+        let texture = state.renderer.write().register_native_texture(
+            &state.device,
+            renderer.picture(),
+            wgpu::FilterMode::Nearest,
+        );
+        Self {
+            rect: egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1010.0, 660.0)),
+            mode: Mode::Shaded,
+            shows_statistics: false,
+            cursor: None,
+            state,
+            renderer,
+            texture,
+            drawn: None,
+            statistics: Default::default(),
+            gesture: None,
+            pointer: DVec2::ZERO,
+        }
+    }
+
+    /// In egui's points, which are the editor's pixels: reach and detail then feel the same on any screen.
+    pub fn size(&self) -> DVec2 {
+        DVec2::new(self.rect.width().into(), self.rect.height().into()).max(DVec2::ONE)
+    }
+
+    pub fn show(&mut self, ui: &mut egui::Ui, editor: Option<&mut Editor>, is_blocked: bool) {
+        let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::click_and_drag());
+        self.rect = rect;
+        let painter = ui.painter_at(rect);
+        let Some(editor) = editor else { return };
+        editor.camera.size_px = self.size();
+        self.follow_pointer(ui, &response, editor, is_blocked);
+        editor.refresh(PATIENCE);
+
+        let (view, selection) = (editor.camera.view(), editor.frame().selection.clone());
+        let style = Style { mode: self.mode, frozen: editor.frozen_view.is_some() };
+        self.render(
+            &selection,
+            View { size_px: (view.size_px * f64::from(ui.pixels_per_point())).round(), ..view },
+            style,
+        );
+        painter.image(
+            self.texture,
+            rect,
+            egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0)),
+            egui::Color32::WHITE,
+        );
+        overlay::draw_marks(&painter, rect, &view, editor.marks());
+        let notes = [
+            style.frozen.then(|| "Detail is frozen (F4)".into()),
+            self.shows_statistics.then(|| self.describe(&selection)),
+        ];
+        if notes.iter().any(Option::is_some) {
+            overlay::draw_note(&painter, rect, notes.into_iter().flatten().collect::<Vec<String>>().join("\n"));
+        }
+    }
+
+    fn render(&mut self, selection: &Arc<Selection>, view: View, style: Style) {
+        if self.drawn.as_ref().is_some_and(|(old, old_view, old_style)| {
+            old.as_ptr() == Arc::as_ptr(selection) && (*old_view, *old_style) == (view, style)
+        }) {
+            return;
+        }
+        let start = Instant::now();
+        self.statistics = (self.renderer.draw(selection, &view, style), start.elapsed());
+        let (device, picture) = (&self.state.device, self.renderer.picture());
+        self.state.renderer.write().update_egui_texture_from_wgpu_texture(
+            device,
+            picture,
+            wgpu::FilterMode::Nearest,
+            self.texture,
+        );
+        self.drawn = Some((Arc::downgrade(selection), view, style));
+    }
+
+    fn describe(&self, selection: &Selection) -> String {
+        let (Statistics { triangles, draw_calls, nodes }, time) = self.statistics;
+        format!(
+            "{}\nframe      {:.1} ms of CPU\ntriangles  {triangles}\ndraw calls {draw_calls}\ntiles      {nodes}\nmemory     {} MiB of meshes",
+            self.renderer.gpu().adapter.name,
+            time.as_secs_f64() * 1000.0,
+            selection.cached_bytes >> 20
+        )
+    }
+
+    /// Events are replayed one by one: on a slow adapter, a whole click or drag can fall within one frame.
+    fn follow_pointer(&mut self, ui: &egui::Ui, response: &egui::Response, editor: &mut Editor, is_blocked: bool) {
+        let (context, rect) = (ui.ctx(), self.rect);
+        let is_ours = |at: egui::Pos2| {
+            !is_blocked && rect.contains(at) && context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
+        };
+        let pixel = |at: egui::Pos2| DVec2::new((at.x - rect.left()).into(), (at.y - rect.top()).into());
+        let camera = editor.camera;
+        for event in ui.input(|input| input.events.clone()) {
+            match event {
+                egui::Event::PointerMoved(at) => self.drag_camera(editor, pixel(at)),
+                egui::Event::PointerButton { pos, button, pressed: true, modifiers }
+                    if self.gesture.is_none() && is_ours(pos) && !context.any_popup_open() =>
+                {
+                    self.pointer = pixel(pos);
+                    let pivot = || editor.camera.pivot(&editor.frame().settled.ground, self.pointer);
+                    let gesture = match (button, modifiers.alt, modifiers.shift) {
+                        (PointerButton::Primary, false, _) => Gesture::Tool,
+                        (PointerButton::Middle, ..) | (.., true) => Gesture::Pan(pivot()),
+                        _ => Gesture::Orbit(pivot()),
+                    };
+                    self.gesture = Some((button, gesture));
+                    if gesture == Gesture::Tool {
+                        editor.point_at(Some(self.pointer));
+                        editor.input(Input::Press { extend: modifiers.shift });
+                    }
+                }
+                egui::Event::PointerButton { pos, button, pressed: false, .. } => {
+                    if let Some((_, Gesture::Tool)) = self.gesture.take_if(|(held, _)| *held == button) {
+                        editor.point_at(Some(pixel(pos)));
+                        editor.input(Input::Release);
+                    }
+                }
+                _ => {}
+            }
+        }
+        let at =
+            ui.input(|input| input.pointer.latest_pos()).filter(|&at| self.gesture.is_some() || is_ours(at)).map(pixel);
+        let (scroll, pinch) =
+            ui.input(|input| (f64::from(input.smooth_scroll_delta().y), f64::from(input.zoom_delta())));
+        if let Some(at) = at.filter(|_| scroll != 0.0 || pinch != 1.0) {
+            editor.camera.zoom(
+                editor.camera.pivot(&editor.frame().settled.ground, at),
+                (-scroll * ZOOM_PER_POINT).exp() / pinch,
+            );
+        }
+        if editor.camera != camera {
+            editor.camera.stay_above(&editor.frame().settled.ground.clone());
+        }
+        if matches!(self.gesture, None | Some((_, Gesture::Tool))) {
+            editor.point_at(at);
+            self.cursor = at.and_then(|at| editor.ground_under(at));
+        }
+        if response.double_clicked() && at.is_some() {
+            editor.input(Input::DoubleClick);
+        }
+        if at.is_some() && editor.tool() != ToolKind::Select {
+            context.set_cursor_icon(egui::CursorIcon::Crosshair);
+        }
+    }
+
+    fn drag_camera(&mut self, editor: &mut Editor, to: DVec2) {
+        let from = std::mem::replace(&mut self.pointer, to);
+        match self.gesture {
+            Some((_, Gesture::Orbit(pivot))) => editor.camera.orbit(pivot, to - from),
+            Some((_, Gesture::Pan(grabbed))) => editor.camera.pan(grabbed, to),
+            _ => {}
+        }
+    }
+}

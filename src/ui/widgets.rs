@@ -1,0 +1,129 @@
+//! The rows and buttons that forms are made of.
+
+use std::ops::RangeInclusive;
+
+use eframe::egui::{self, Ui};
+
+use crate::scene::Fit;
+
+/// What a dialog says after a frame.
+pub enum Answer<T> {
+    Open,
+    Yes(T),
+    No,
+}
+
+impl<T> Answer<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
+        match self {
+            Self::Open => Answer::Open,
+            Self::Yes(value) => Answer::Yes(change(value)),
+            Self::No => Answer::No,
+        }
+    }
+}
+
+/// A row of buttons at the right, added from right to left.
+pub fn button_row<T>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.add_space(6.0);
+    ui.horizontal(|ui| ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), add).inner).inner
+}
+
+pub fn buttons(ui: &mut Ui, verb: &str, is_ready: bool) -> Answer<()> {
+    button_row(ui, |ui| {
+        match (ui.add_enabled(is_ready, egui::Button::new(verb)).clicked(), ui.button("Cancel").clicked()) {
+            (true, _) => Answer::Yes(()),
+            (_, true) => Answer::No,
+            _ => Answer::Open,
+        }
+    })
+}
+
+/// Two columns: labels and their values.
+pub fn form(ui: &mut Ui, name: &str, rows: impl FnOnce(&mut Ui)) {
+    egui::Grid::new(name).num_columns(2).min_col_width(92.0).spacing([6.0, 6.0]).show(ui, rows);
+}
+
+pub fn row(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui, egui::Id)) {
+    let label = ui.label(label).id;
+    ui.horizontal(|ui| add(ui, label));
+    ui.end_row();
+}
+
+pub fn fact(ui: &mut Ui, label: &str, value: String) {
+    row(ui, label, |ui, _| _ = ui.label(value));
+}
+
+pub fn text(ui: &mut Ui, label: &str, value: &mut String) {
+    row(ui, label, |ui, label| _ = ui.add(egui::TextEdit::singleline(value).desired_width(140.0)).labelled_by(label));
+}
+
+pub fn flag(ui: &mut Ui, label: &str, value: &mut bool, help: &str) {
+    row(ui, label, |ui, label| _ = ui.checkbox(value, "").labelled_by(label).on_hover_text(help));
+}
+
+fn drag(ui: &mut Ui, label: egui::Id, value: &mut f64, range: RangeInclusive<f64>, unit: &str) {
+    let speed = if *range.start() < 0.0 { 0.05 } else { (value.abs() * 0.01).max(0.01) };
+    let parse = |text: &str| {
+        text.trim()
+            .trim_end_matches(unit.trim())
+            .trim()
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+    };
+    let mut edited = *value;
+    let field = egui::DragValue::new(&mut edited)
+        .range(range)
+        .clamp_existing_to_range(false)
+        .speed(speed)
+        .max_decimals(2)
+        .suffix(unit);
+    if ui.add(field.custom_parser(parse).update_while_editing(false)).labelled_by(label).changed() {
+        *value = edited;
+    }
+}
+
+pub fn number(ui: &mut Ui, label: &str, value: &mut f64, range: RangeInclusive<f64>, unit: &str) {
+    row(ui, label, |ui, label| drag(ui, label, value, range, unit));
+}
+
+/// A number that follows `default` until it is changed, and can be reset to it.
+pub fn optional_number(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut Option<f64>,
+    default: f64,
+    range: RangeInclusive<f64>,
+    unit: &str,
+) {
+    row(ui, label, |ui, label| {
+        let mut shown = value.unwrap_or(default);
+        drag(ui, label, &mut shown, range, unit);
+        if shown != value.unwrap_or(default) {
+            *value = Some(shown);
+        }
+        if value.is_none() {
+            ui.weak("auto");
+        } else if ui.small_button("Reset").clicked() {
+            *value = None;
+        }
+    });
+}
+
+pub fn choice<T: PartialEq + Copy>(ui: &mut Ui, label: &str, value: &mut T, options: &[(T, &str)]) {
+    row(ui, label, |ui, _| {
+        ui.spacing_mut().button_padding.x = 4.0;
+        ui.spacing_mut().item_spacing.x = 2.0;
+        options.iter().for_each(|&(option, name)| _ = ui.selectable_value(value, option, name));
+    });
+}
+
+pub const FITS: [(Fit, &str); 2] = [(Fit::Raise, "Raise"), (Fit::Flatten, "Flatten")];
+
+/// Starts with a capital.
+pub fn sentence(text: &impl std::fmt::Display) -> String {
+    let text = text.to_string();
+    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+}
