@@ -3,7 +3,7 @@
 // One quadtree node. Sides are west, south, east and north.
 struct Node {
     @location(0) origin: vec3<f32>,
-    @location(1) layer_and_level: vec2<u32>,
+    @location(1) layer_and_shade: vec2<u32>,
     @location(2) step_and_limit: vec4<f32>,
     @location(3) stitch: vec4<u32>,
     @location(4) skirts: vec4<f32>,
@@ -15,7 +15,7 @@ struct Surface {
     @location(1) normal: vec3<f32>,
     @location(2) lift: f32,
     @location(3) paint_at: vec2<f32>,
-    // The material, a building's variety and whether its roof is pitched, or a patch's layer; then the level.
+    // The material, a building's variety and whether its roof is pitched, or a patch's layer; then the node's shade.
     @location(4) @interpolate(flat) look: vec4<u32>,
 }
 
@@ -45,10 +45,10 @@ fn patch_vertex(@builtin(vertex_index) index: u32, node: Node) -> Surface {
     if inside.x && edge.y % CELLS == 0u {
         at.x -= edge.x % select(node.stitch.w, node.stitch.y, edge.y == 0u);
     }
-    let sample = textureLoad(samples, at, node.layer_and_level.x, 0);
+    let sample = textureLoad(samples, at, node.layer_and_shade.x, 0);
     let cells = min(vec2<f32>(at), limit);
     let position = node.origin + vec3(cells * node.step_and_limit.xy, sample.x - drop);
-    let look = vec4(0u, node.layer_and_level.x, 0u, node.layer_and_level.y);
+    let look = vec4(0u, node.layer_and_shade.x, 0u, node.layer_and_shade.y);
     return Surface(frame.clip_from_relative * vec4(position, 1.0), position, vec3(-sample.zw, 1.0), sample.y, cells / f32(CELLS), look);
 }
 
@@ -70,6 +70,6 @@ fn mesh_vertex(node: Node, vertex: MeshVertex) -> Surface {
     if vertex.look.x == WALL {
         position *= 1.0002;
     }
-    let look = vec4(vertex.look.xyw, node.layer_and_level.y);
+    let look = vec4(vertex.look.xyw, node.layer_and_shade.y);
     return Surface(frame.clip_from_relative * vec4(position, 1.0), position, vertex.normal.xyz, vertex.position_and_lift.w, vec2(0.0), look);
 }

@@ -45,7 +45,7 @@ fn finish(surface: Surface, normal: vec3<f32>, material: vec3<f32>, ground: bool
     var colour = material;
     switch frame.mode {
         case MODE_LOD: {
-            colour = mix(LEVELS[surface.look.w % 7u], material, 0.35);
+            colour = mix(LEVELS[surface.look.w / 2u % 7u], material, 0.4) * (1.0 - 0.25 * f32(surface.look.w % 2u));
         }
         case MODE_CUT_FILL: {
             let tint = select(vec3(0.80, 0.04, 0.02), vec3(0.02, 0.16, 0.85), surface.lift > 0.0);

@@ -102,7 +102,8 @@ pub fn fuse(terrain: &Terrain, node: Node, shapes: &[&Arc<Shape>]) -> Tile {
     let cell_starts = fusion.lay_faces();
     fusion.mesh.faces.extend(walls);
     let node_vertices = nodes.iter().map(|&point| fusion.columns[point as usize].first_vertex).collect();
-    Tile { node, cells, mesh: fusion.mesh, lifts: fusion.lifts, cell_starts, node_vertices }
+    let node_is_owned = nodes.iter().map(|&point| fusion.columns[point as usize].top != TERRAIN).collect();
+    Tile { node, cells, mesh: fusion.mesh, lifts: fusion.lifts, cell_starts, node_vertices, node_is_owned }
 }
 
 /// A triangle's edge between two mixed points, and whether the triangle is the tile's own.

@@ -78,8 +78,12 @@ impl<'a> Survey<'a> {
         let (layout, (first, end), offset) = (self.ground.layout(), self.share_of(tile.node), self.offset_in_dem());
         let height = |node: UVec2| {
             if let Some(offset) = offset {
-                let vertex = tile.node_vertex(((node + offset) << layout.division) - tile.node.first_cell());
-                return if tile.lifts[vertex] == 0.0 { f32::NAN } else { tile.mesh.vertices[vertex].z as f32 };
+                let own = ((node + offset) << layout.division) - tile.node.first_cell();
+                return if tile.is_natural(own) {
+                    f32::NAN
+                } else {
+                    tile.mesh.vertices[tile.node_vertex(own)].z as f32
+                };
             }
             let (face, height) = tile.face_at(layout, self.grid.position(node));
             let is_natural =

@@ -40,6 +40,8 @@ pub struct Tile {
     pub(super) cell_starts: Vec<u32>,
     /// The vertex at each grid node, row by row. On a wall it is that of the feature.
     pub(super) node_vertices: Vec<u32>,
+    /// For each grid node, whether it lies in or on a feature.
+    pub(super) node_is_owned: Vec<bool>,
 }
 
 impl Tile {
@@ -57,8 +59,17 @@ impl Tile {
         &self.mesh.faces[self.cell_starts[index] as usize..self.cell_starts[index + 1] as usize]
     }
 
+    fn node_index(&self, node: UVec2) -> usize {
+        (node.y * (self.cells.x + 1) + node.x) as usize
+    }
+
     pub fn node_vertex(&self, node: UVec2) -> usize {
-        self.node_vertices[(node.y * (self.cells.x + 1) + node.x) as usize] as usize
+        self.node_vertices[self.node_index(node)] as usize
+    }
+
+    /// Whether no feature covers or moves a grid node.
+    pub fn is_natural(&self, node: UVec2) -> bool {
+        !self.node_is_owned[self.node_index(node)] && self.lifts[self.node_vertex(node)] == 0.0
     }
 
     /// The tile's own cell under a point, or the nearest one.

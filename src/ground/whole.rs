@@ -140,11 +140,7 @@ impl Ground {
         let cells_in =
             |first: UVec2, side: u32| (0..side).flat_map(move |x| (0..side).map(move |y| first + UVec2::new(x, y)));
         let is_untouched = |cell: UVec2| {
-            let faces = tile.faces_of_cell(cell);
-            faces.len() == 2
-                && faces.iter().all(|face| {
-                    face.kind == Kind::Terrain && face.corners.iter().all(|&v| tile.lifts[v as usize] == 0.0)
-                })
+            tile.faces_of_cell(cell).len() == 2 && QUARTERS.iter().all(|&step| tile.is_natural(cell + step))
         };
         let mut mesh = Mesh { vertices: tile.mesh.vertices.clone(), faces: tile.walls().to_vec() };
         let blocks = cells_in(UVec2::ZERO, TILE_CELLS / largest)

@@ -11,6 +11,7 @@ use glam::{Mat4, UVec2, Vec2, Vec3};
 pub use gpu::Gpu;
 
 use crate::Result;
+use crate::geom::Node;
 use crate::lod::{Drawn, Selection, View};
 use pipelines::Pipelines;
 use residents::{Residents, Slot};
@@ -63,7 +64,8 @@ struct FrameUniform {
 struct Instance {
     origin: Vec3,
     layer: u32,
-    level: u32,
+    /// Twice the level, plus one on the dark squares of a chequerboard.
+    shade: u32,
     step_m: Vec2,
     limit: Vec2,
     stitch: [u32; 4],
@@ -168,15 +170,9 @@ fn instance(node: &Drawn, layer: u32, view: &View) -> Instance {
         .as_ref()
         .map_or_else(Default::default, |patch| (patch.step_m.as_vec2(), patch.limit.as_vec2()));
     let origin = (node.content.mesh.origin - view.eye).as_vec3();
-    Instance {
-        origin,
-        layer,
-        level: node.content.node.level,
-        step_m,
-        limit,
-        stitch: node.stitch,
-        skirts_m: node.skirts_m,
-    }
+    let Node { level, x, y } = node.content.node;
+    let shade = 2 * level + (x + y) % 2;
+    Instance { origin, layer, shade, step_m, limit, stitch: node.stitch, skirts_m: node.skirts_m }
 }
 
 fn frame_uniform(selection: &Selection, view: &View, mode: Mode) -> FrameUniform {

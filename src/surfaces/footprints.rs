@@ -13,7 +13,7 @@ use crate::terrain::Terrain;
 /// Builds a house or an area. `surfaces` must already hold the areas.
 pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &Terrain, surfaces: &Surfaces) -> Part {
     let (outline, repaired) = Outline::from_rings(feature.rings());
-    let problem = |trouble| Problem { feature: id, at: feature.bounds().centre(), trouble };
+    let problem = |trouble| Problem { feature: id, at: Problem::place_of(feature, terrain), trouble };
     if outline.area() < 1e-4 {
         return Part { problems: vec![problem(Trouble::LeftOut("its outline has no area".into()))], ..Part::default() };
     }

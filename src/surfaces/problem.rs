@@ -4,7 +4,8 @@ use std::fmt;
 
 use glam::DVec2;
 
-use crate::scene::FeatureId;
+use crate::scene::{Feature, FeatureId};
+use crate::terrain::Terrain;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -35,6 +36,13 @@ pub enum Trouble {
     BuriedBridge {
         depth_m: f64,
     },
+}
+
+impl Problem {
+    /// Where to list a problem of a whole feature, even one whose coordinates are nonsense.
+    pub(super) fn place_of(feature: &Feature, terrain: &Terrain) -> DVec2 {
+        feature.points().find(|point| point.abs().cmplt(DVec2::splat(1e8)).all()).unwrap_or(terrain.extent().centre())
+    }
 }
 
 impl Trouble {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -56,8 +57,7 @@ impl Solver {
                 Some(Ok(Feature::Area(_))) => areas.push(id),
                 Some(Ok(Feature::House(_))) => houses.push(id),
                 Some(Err(cause)) => {
-                    let first = scene.get(id).and_then(|feature| feature.points().next());
-                    let at = first.filter(|at| at.is_finite()).unwrap_or(self.terrain.extent().centre());
+                    let at = scene.get(id).map_or(DVec2::ZERO, |feature| Problem::place_of(feature, &self.terrain));
                     let problems = vec![Problem { feature: id, at, trouble: Trouble::LeftOut(cause) }];
                     self.replace(id, vec![Arc::new(Part { problems, ..Part::default() })], &mut touched);
                 }

@@ -1,0 +1,173 @@
+//! The tools, driven as a user would but without a window.
+
+use glam::{DVec2, DVec3, dvec2};
+use hilltown::editor::{Editor, Input, Mark, ToolKind};
+use hilltown::project::Project;
+use hilltown::scene::{Feature, Fit};
+use hilltown::surfaces::Kind;
+
+use crate::support::*;
+
+struct User(Editor);
+
+impl User {
+    fn of(project: Project) -> Self {
+        let mut editor = Editor::new(project, None, dvec2(2000.0, 2000.0), || {});
+        editor.camera.look_from_top(DVec3::new(120.0, 120.0, 0.0));
+        editor.frame_rect(editor.terrain().extent());
+        editor.finish_building();
+        Self(editor)
+    }
+
+    fn on_a_slope() -> Self {
+        Self::of(project(1.0, |at| 0.1 * at.x))
+    }
+
+    fn hover(&mut self, at: (f64, f64)) {
+        let point = DVec2::from(at).extend(self.0.frame().settled.ground.height(at.into()));
+        self.0.point_at(self.0.camera.view().pixel(point));
+        self.0.finish_building();
+    }
+
+    fn send(&mut self, input: Input) {
+        self.0.input(input);
+        self.0.finish_building();
+    }
+
+    fn press(&mut self, at: (f64, f64)) {
+        self.hover(at);
+        self.send(Input::Press { extend: false });
+    }
+
+    fn drag(&mut self, from: (f64, f64), to: (f64, f64)) {
+        self.press(from);
+        self.hover(to);
+        self.send(Input::Release);
+    }
+
+    fn click(&mut self, at: (f64, f64)) {
+        self.drag(at, at);
+    }
+
+    fn draw(&mut self, tool: ToolKind, points: &[(f64, f64)]) {
+        self.0.choose_tool(tool);
+        points.iter().for_each(|&at| self.click(at));
+        self.send(Input::Confirm);
+        self.0.choose_tool(ToolKind::Select);
+    }
+
+    fn points(&self, id: u32) -> Vec<DVec2> {
+        self.0.scene().get(id).unwrap().points().map(DVec2::round).collect()
+    }
+
+    fn shown(&self, at: (f64, f64)) -> Kind {
+        self.0.frame().shown.ground.face_at(at.into()).kind
+    }
+}
+
+#[test]
+fn a_house_is_previewed_turned_and_placed() {
+    let mut user = User::on_a_slope();
+    user.0.settings.fit = Fit::Flatten;
+    user.0.choose_tool(ToolKind::House);
+    user.hover((100.0, 100.0));
+    assert_eq!((user.shown((105.0, 100.0)), user.0.scene().len()), (Kind::Pad, 0));
+    user.send(Input::Turn(90.0));
+    user.click((100.0, 100.0));
+    assert_eq!(user.points(1), [dvec2(104.0, 94.0), dvec2(104.0, 106.0), dvec2(96.0, 106.0), dvec2(96.0, 94.0)]);
+    user.send(Input::Cancel);
+    assert_eq!((user.0.tool(), user.0.frame().shown.scene.len()), (ToolKind::Select, 1));
+}
+
+#[test]
+fn outlines_close_on_their_first_point_and_escape_discards_them() {
+    let mut user = User::on_a_slope();
+    user.0.choose_tool(ToolKind::Area);
+    [(20.0, 20.0), (90.0, 20.0), (60.0, 200.0)].into_iter().for_each(|at| user.click(at));
+    user.send(Input::Back);
+    [(90.0, 90.0), (20.0, 20.0)].into_iter().for_each(|at| user.click(at));
+    assert!(matches!(user.0.scene().get(1), Some(Feature::Area(_))));
+    assert_eq!(user.points(1), [dvec2(20.0, 20.0), dvec2(90.0, 20.0), dvec2(90.0, 90.0)]);
+    user.0.choose_tool(ToolKind::Footprint);
+    [(120.0, 20.0), (150.0, 20.0), (150.0, 50.0)].into_iter().for_each(|at| user.click(at));
+    user.send(Input::Cancel);
+    assert_eq!((user.0.frame().shown.scene.len(), user.0.tool()), (1, ToolKind::Footprint));
+}
+
+#[test]
+fn drawing_onto_or_across_a_road_makes_a_junction_that_drags_as_one() {
+    let mut user = User::on_a_slope();
+    user.0.settings.road.curved = false;
+    user.draw(ToolKind::Road, &[(20.0, 120.0), (220.0, 120.0)]);
+    user.draw(ToolKind::Road, &[(80.0, 20.0), (80.0, 220.0)]);
+    user.draw(ToolKind::Road, &[(160.0, 200.0), (160.0, 122.0)]);
+    assert_eq!(user.0.frame().shown.ground.surfaces.junction_count(), 2);
+    assert_eq!(user.points(1)[1..3], [dvec2(80.0, 120.0), dvec2(160.0, 120.0)]);
+
+    user.click((40.0, 120.0));
+    user.press((80.0, 120.0));
+    user.hover((95.0, 140.0));
+    assert_eq!(user.shown((95.0, 140.0)), Kind::Junction, "the ground follows during the drag");
+    user.send(Input::Release);
+    assert_eq!([user.points(1)[1], user.points(2)[1]], [dvec2(95.0, 140.0); 2]);
+    assert_eq!((user.points(1).len(), user.points(2).len()), (4, 3));
+    user.0.undo();
+    assert_eq!(user.points(2)[1], dvec2(80.0, 120.0));
+}
+
+#[test]
+fn curved_roads_join_where_their_curves_cross() {
+    let mut user = User::on_a_slope();
+    user.draw(ToolKind::Road, &[(20.0, 60.0), (120.0, 160.0), (220.0, 60.0)]);
+    user.draw(ToolKind::Road, &[(60.0, 20.0), (60.0, 220.0)]);
+    assert_eq!(user.0.frame().shown.ground.surfaces.junction_count(), 1);
+    assert!(user.points(1)[1].abs_diff_eq(dvec2(60.0, 140.0), 1.0), "{:?}", user.points(1));
+}
+
+#[test]
+fn a_selection_moves_turns_reshapes_and_deletes_and_all_of_it_undoes() {
+    let mut project = project(1.0, |_| 0.0);
+    let id = project.scene.add(house(100.0, 100.0, 20.0, 10.0, Fit::Raise));
+    let (first, mut user) = (project.scene.clone(), User::of(project));
+    user.press((110.0, 105.0));
+    user.hover((200.0, 200.0));
+    user.send(Input::Cancel);
+    assert_eq!((user.0.scene(), &user.0.selected.features), (&first, &vec![id]));
+
+    user.drag((110.0, 105.0), (140.0, 125.0));
+    assert_eq!(user.points(id)[0], dvec2(130.0, 120.0));
+    let handle =
+        user.0.marks().into_iter().find_map(|mark| if let Mark::Turn(at) = mark { Some(at) } else { None }).unwrap();
+    user.drag(handle.truncate().into(), (170.0, 125.0));
+    assert_eq!(user.points(id)[0], dvec2(145.0, 115.0));
+    user.drag((145.0, 115.0), (150.0, 110.0));
+    assert_eq!(user.points(id)[..2], [dvec2(150.0, 110.0), dvec2(145.0, 135.0)]);
+    user.0.delete_selected();
+    assert_eq!(user.points(id).len(), 3);
+    user.0.delete_selected();
+    assert!(user.0.scene().is_empty());
+    (0..5).for_each(|_| user.0.undo());
+    assert!(*user.0.scene() == first && !user.0.has_unsaved_work() && user.0.history().undo_name().is_none());
+}
+
+#[test]
+fn a_double_click_adds_a_point_to_a_road() {
+    let mut user = User::on_a_slope();
+    user.draw(ToolKind::Road, &[(20.0, 120.0), (220.0, 120.0)]);
+    user.click((70.0, 121.0));
+    user.send(Input::DoubleClick);
+    assert_eq!((user.points(1)[1], user.0.selected.point), (dvec2(70.0, 120.0), Some(1)));
+}
+
+#[test]
+fn the_ground_under_the_cursor_stays_there_while_orbiting_zooming_and_panning() {
+    let mut editor = Editor::new(project_at(UTM_ORIGIN, 2.0, rolling), None, dvec2(1000.0, 700.0), || {});
+    editor.finish_building();
+    let (pixel, elsewhere) = (dvec2(420.0, 400.0), dvec2(600.0, 300.0));
+    let pivot = editor.ground_under(pixel).unwrap();
+    editor.camera.orbit(pivot, dvec2(130.0, 40.0));
+    editor.camera.zoom(pivot, 0.3);
+    assert!(editor.camera.view().pixel(pivot).unwrap().abs_diff_eq(pixel, 1e-3));
+    editor.camera.pan(pivot, elsewhere);
+    assert!(editor.camera.view().pixel(pivot).unwrap().abs_diff_eq(elsewhere, 1e-3));
+}

@@ -1,0 +1,178 @@
+//! Roads and footprints from GeoJSON and OpenStreetMap.
+
+use std::fs;
+use std::io::Write;
+
+use glam::dvec2;
+use hilltown::formats::ImportOptions;
+use hilltown::geom::Outline;
+use hilltown::project::{Imported, Project};
+use hilltown::scene::{Dem, Feature, Fit, RoadClass, Structure, TerrainSource};
+use hilltown::{Progress, Result};
+
+use crate::support::*;
+
+const GEOJSON: &str = r#"{"type": "FeatureCollection", "crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::32632"}}, "features": [
+{"type": "Feature", "properties": {"WIDTH": "7,5 m", "Name": "=Hill St", "bridge": "no", "tags": {"highway": "primary"}},
+ "geometry": {"type": "LineString", "coordinates": [[500020, 5400120, 3], [500220, 5400130, 4]]}},
+{"type": "Feature", "properties": {"fit": "Flatten", "height": 11},
+ "geometry": {"type": "Polygon", "coordinates": [[[500040, 5400040], [500060, 5400060], [500060, 5400040], [500040, 5400060], [500040, 5400040]]]}},
+{"type": "Feature", "properties": {"kind": "pad", "base": 310},
+ "geometry": {"type": "Polygon", "coordinates": [[[500100, 5400040], [500160, 5400040], [500160, 5400080], [500100, 5400040]]]}},
+{"type": "Feature", "properties": null, "geometry": null},
+{"type": "Feature", "properties": {}, "geometry": {"type": "LineString", "coordinates": "oops"}},
+{"type": "Feature", "properties": {}, "geometry": {"type": "LineString", "coordinates": [[600000, 5400120], [600100, 5400120]]}}]}"#;
+
+/// The ways come before their nodes, as Overpass writes them. Node 9 lies far off the terrain.
+/// `fixtures/corner.osm.pbf` holds the same, less the deleted way.
+const OSM: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<osm version="0.6">
+ <way id="1"><nd ref="1"/><nd ref="2"/><nd ref="9"/><tag k="highway" v="secondary"/><tag k="lanes" v="3"/><tag k="name" v="A &amp; B"/></way>
+ <way id="2"><nd ref="2"/><nd ref="3"/><tag k="highway" v="service"/><tag k="bridge" v="viaduct"/><tag k="layer" v="2"/></way>
+ <way id="3"><nd ref="3"/><nd ref="4"/><tag k="highway" v="service"/><tag k="tunnel" v="building_passage"/></way>
+ <way id="4"><nd ref="4"/><nd ref="1"/><tag k="highway" v="footway"/></way>
+ <way id="5" action="delete"><nd ref="1"/><nd ref="3"/><tag k="highway" v="service"/></way>
+ <way id="6"><nd ref="1"/><nd ref="2"/><nd ref="3"/></way>
+ <way id="7"><nd ref="1"/><nd ref="4"/><nd ref="3"/></way>
+ <way id="8"><nd ref="5"/><nd ref="6"/><nd ref="7"/><nd ref="5"/></way>
+ <way id="10"><nd ref="5"/><nd ref="6"/><nd ref="404"/><nd ref="5"/><tag k="building" v="yes"/></way>
+ <relation id="1"><member type="way" ref="6" role="outer"/><member type="way" ref="8" role="inner"/><member type="way" ref="7" role="outer"/>
+  <tag k="type" v="multipolygon"/><tag k="building" v="school"/><tag k="building:levels" v="4"/></relation>
+ <node id="1" lon="9.0005" lat="48.7535"/><node id="2" lon="9.0015" lat="48.7535"/>
+ <node id="3" lon="9.0015" lat="48.7545"/><node id="4" lon="9.0005" lat="48.7545"/>
+ <node id="5" lon="9.0008" lat="48.7538"/><node id="6" lon="9.0012" lat="48.7538"/><node id="7" lon="9.0010" lat="48.7541"/>
+ <node id="9" lon="9.05" lat="48.7535"/>
+</osm>"#;
+
+struct Site {
+    folder: tempfile::TempDir,
+    project: Project,
+}
+
+impl Site {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let dem = Dem { files: vec![write_dem(folder.path(), 10.0)], ..Dem::default() };
+        Self { project: Project::new(TerrainSource::Dem(dem), &Progress::default()).unwrap(), folder }
+    }
+
+    fn import(&self, name: &str, bytes: impl AsRef<[u8]>, options: ImportOptions) -> Result<Imported> {
+        let path = self.folder.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        Imported::read(&path, &self.project.terrain, options, &Progress::default())
+    }
+}
+
+#[test]
+fn geojson_properties_are_read_and_each_bad_feature_is_reported() {
+    let Imported { features, report } = Site::new().import("a.GeoJSON", GEOJSON, ImportOptions::default()).unwrap();
+    let [Feature::Road(road), Feature::House(house), Feature::Area(area)] = features.as_slice() else {
+        panic!("{features:?}")
+    };
+    assert_eq!(
+        (road.width, road.class, road.name.as_str(), road.points[0].onward),
+        (Some(7.5), RoadClass::Primary, "=Hill St", Structure::Ground)
+    );
+    assert_eq!((house.fit, house.height, area.base), (Fit::Flatten, 11.0, Some(310.0)));
+    assert_eq!(report.repaired.values().flatten().collect::<Vec<_>>(), ["feature 2"]);
+    assert_eq!(report.left_out.values().flatten().count(), 3);
+}
+
+#[test]
+fn exported_features_import_again_in_place() {
+    let mut site = Site::new();
+    site.import("a.geojson", GEOJSON, ImportOptions::default()).unwrap().add_to(&mut site.project.scene);
+    let exported = fs::read(export(&site.project.build(), &site.folder.path().join("out.geojson"))).unwrap();
+    let again = site.import("b.geojson", exported, ImportOptions::default()).unwrap();
+    assert_eq!(
+        (again.report.roads, again.report.buildings, again.report.areas, again.report.repaired.len()),
+        (1, 1, 1, 0)
+    );
+    again
+        .features
+        .iter()
+        .zip(site.project.scene.features())
+        .for_each(|(new, (_, old))| assert_eq!(new.bounds(), old.bounds()));
+}
+
+#[test]
+fn geojson_without_a_crs_is_in_degrees_or_gets_a_message() {
+    let (site, line) = (Site::new(), |points: &str| format!(r#"{{"type": "LineString", "coordinates": {points}}}"#));
+    let import = |points: &str, options| site.import("a.json", line(points), options);
+    assert_near(
+        import("[[9.0, 48.754], [9.002, 48.754]]", ImportOptions::default()).unwrap().features[0].bounds().min.x,
+        500_000.0,
+        0.001,
+    );
+    let projected = "[[500020, 5400120], [500220, 5400130]]";
+    assert!(import(projected, ImportOptions::default()).err().unwrap().to_string().contains("no crs member"));
+    let labelled = ImportOptions { source_crs: site.project.terrain.crs, ..ImportOptions::default() };
+    assert_eq!(import(projected, labelled).unwrap().features[0].bounds().min, dvec2(500_020.0, 5_400_120.0));
+    assert!(
+        import("[[48.754, 9.0], [48.754, 9.002]]", ImportOptions::default())
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("misses the terrain")
+    );
+}
+
+#[test]
+fn openstreetmap_gives_classes_structures_and_courtyards() {
+    let site = Site::new();
+    let Imported { features, report } = site.import("a.osm", OSM, ImportOptions::default()).unwrap();
+    let [Feature::Road(main), Feature::Road(bridge), Feature::Road(passage), Feature::House(school)] =
+        features.as_slice()
+    else {
+        panic!("{features:?}")
+    };
+    assert_eq!(
+        (main.class, main.width, main.name.as_str(), main.points.len()),
+        (RoadClass::Secondary, Some(9.75), "A & B", 3)
+    );
+    assert_eq!(
+        (bridge.points[0].onward, bridge.layer, passage.points[0].onward),
+        (Structure::Bridge, 2, Structure::Ground)
+    );
+    assert_eq!(main.points[1].at(), bridge.points[0].at());
+    assert_eq!((school.height, Outline::from_rings(&school.outline).0.polygons[0].len()), (13.0, 2));
+    assert_eq!(report.left_out.values().flatten().collect::<Vec<_>>(), ["way 10", "way 4"]);
+    assert_eq!(
+        site.import("a.osm", OSM, ImportOptions { paths: true, ..ImportOptions::default() }).unwrap().report.roads,
+        4
+    );
+
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    let mut bzip = bzip2::write::BzEncoder::new(Vec::new(), Default::default());
+    gzip.write_all(OSM.as_bytes()).and_then(|()| bzip.write_all(OSM.as_bytes())).unwrap();
+    for (name, bytes) in [("a.osm.gz", gzip.finish()), ("a.osm.bz2", bzip.finish())] {
+        assert_eq!(site.import(name, bytes.unwrap(), ImportOptions::default()).unwrap().features, features);
+    }
+    assert_eq!(
+        site.import("a.osm.pbf", include_bytes!("../fixtures/corner.osm.pbf"), ImportOptions::default())
+            .unwrap()
+            .features,
+        features
+    );
+}
+
+#[test]
+fn a_damaged_file_is_refused_by_name_or_gives_only_sound_features() {
+    let (site, mut random) = (Site::new(), fastrand::Rng::with_seed(3));
+    for (name, sound) in [
+        ("a.geojson", GEOJSON.as_bytes()),
+        ("a.osm", OSM.as_bytes()),
+        ("a.osm.pbf", include_bytes!("../fixtures/corner.osm.pbf")),
+    ] {
+        for _ in seeds(300) {
+            match site.import(name, damaged(sound, &mut random), ImportOptions::default()) {
+                Ok(imported) => imported.features.iter().for_each(|feature| feature.check().unwrap()),
+                Err(error) => assert!(error.to_string().contains(name), "{error}"),
+            }
+        }
+    }
+    assert!(
+        site.import("cut.osm", &OSM[..OSM.len() - 8], ImportOptions::default()).is_err(),
+        "a cut file must not pass for a whole one"
+    );
+}

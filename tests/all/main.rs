@@ -1,0 +1,15 @@
+//! All integration tests, in one binary so that the GUI stack is linked once.
+
+mod command_line;
+mod earthworks;
+mod editing;
+mod importing;
+mod promises;
+#[cfg(feature = "gui")]
+mod rendering;
+mod roads;
+mod scene_files;
+mod support;
+mod terrains;
+#[cfg(feature = "gui")]
+mod window;

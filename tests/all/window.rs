@@ -1,0 +1,242 @@
+//! The real UI, driven through its widgets' labels and the pointer.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use eframe::egui::{self, Key, Modifiers, PointerButton, Role};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use glam::{DVec2, dvec2};
+use hilltown::editor::Editor;
+use hilltown::scene::{Feature, Fit, TerrainSource};
+use hilltown::ui::{App, Launch};
+
+use crate::support::*;
+
+struct Window(Harness<'static, App>);
+
+impl Window {
+    fn open(file: Option<&Path>, memory: &Path) -> Self {
+        let launch =
+            Launch { file: file.map(Path::to_owned), memory: Some(memory.join("last-scene")), system_dialogs: false };
+        let mut window = Self(
+            Harness::builder()
+                .with_size([1280.0, 720.0])
+                .wgpu()
+                .build_eframe(|creation| App::new(creation, launch).unwrap()),
+        );
+        window.settle();
+        window
+    }
+
+    fn settle(&mut self) {
+        self.0.run_steps(3);
+        while self.0.state().is_busy() {
+            std::thread::sleep(Duration::from_millis(2));
+            self.0.step();
+        }
+        self.0.run_steps(3);
+    }
+
+    fn editor(&self) -> &Editor {
+        self.0.state().editor().unwrap()
+    }
+
+    fn click(&mut self, label: &str) {
+        self.0.get_by_label(label).click();
+        self.settle();
+    }
+
+    fn menu(&mut self, menu: &str, item: &str) {
+        self.click(menu);
+        self.0.get_by_label_contains(item).click();
+        self.settle();
+    }
+
+    fn keys(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    /// Replaces the text of the field that has the focus.
+    fn enter(&mut self, text: &str) {
+        self.keys(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Text(text.into()));
+        self.keys(Modifiers::NONE, Key::Enter);
+    }
+
+    fn set_number(&mut self, label: &str, text: &str) {
+        self.0.get_by_role_and_label(Role::SpinButton, label).click();
+        self.settle();
+        self.enter(text);
+    }
+
+    /// Clicks the ground at a place measured from the terrain's corner.
+    fn click_ground(&mut self, at: DVec2) {
+        let (editor, at) = (self.editor(), self.editor().terrain().extent().min + at);
+        let pixel = editor.camera.view().pixel(at.extend(editor.frame().settled.ground.height(at))).unwrap();
+        let pos = self.0.state().viewport_rect().min + egui::vec2(pixel.x as f32, pixel.y as f32);
+        self.0.hover_at(pos);
+        for pressed in [true, false] {
+            self.0.event(egui::Event::PointerButton {
+                pos,
+                button: PointerButton::Primary,
+                pressed,
+                modifiers: Modifiers::NONE,
+            });
+        }
+        self.settle();
+    }
+
+    fn export_heightmap(&mut self, path: &Path) -> Vec<f32> {
+        self.menu("File", "Export…");
+        self.click("Choose File…");
+        self.enter(path.to_str().unwrap());
+        self.click("OK");
+        read_heights(path)
+    }
+}
+
+#[test]
+fn a_scene_is_drawn_saved_reopened_and_exported() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, dem) = (folder.path(), write_dem(folder.path(), 1.0));
+    let natural = read_heights(&dem);
+    let mut window = Window::open(Some(&dem), folder);
+    window.menu("View", "Top View");
+    window.click("House");
+    window.click_ground(dvec2(70.0, 60.0));
+    window.click("Flatten");
+    window.click_ground(dvec2(160.0, 60.0));
+    window.click("Road");
+    window.set_number("Width", "8");
+    [dvec2(40.0, 150.0), dvec2(200.0, 150.0)].into_iter().for_each(|at| window.click_ground(at));
+    window.keys(Modifiers::NONE, Key::Enter);
+    let drawn = window.editor().scene().clone();
+    assert_eq!(drawn.len(), 3);
+    window.menu("Edit", "Undo draw road");
+    assert_eq!(window.editor().scene().len(), 2);
+    window.keys(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    window.keys(Modifiers::COMMAND, Key::S);
+    window.enter("town");
+
+    let mut window = Window::open(None, folder);
+    assert_eq!(
+        (window.editor().scene(), window.editor().path()),
+        (&drawn, Some(&folder.canonicalize().unwrap().join("town.ron")))
+    );
+    let heights = window.export_heightmap(&folder.join("built.tif"));
+    let index = |x: usize, y: usize| y * 241 + x;
+    let under = |x: usize| (57..=63).flat_map(move |y| (x - 5..=x + 5).map(move |x| index(x, y)));
+    assert!(under(70).all(|i| heights[i] == natural[i]), "a raised house leaves the terrain alone");
+    assert!(under(160).all(|i| heights[i] == heights[index(160, 60)]), "a flattened one levels it");
+    assert_near(heights[index(160, 60)].into(), under(160).map(|i| f64::from(natural[i])).sum::<f64>() / 77.0, 0.05);
+    (147..=153).for_each(|y| assert_near(heights[index(120, y)].into(), heights[index(120, 150)].into(), 0.001));
+    assert!((natural[index(120, 147)] - natural[index(120, 153)]).abs() > 0.3);
+
+    window.menu("Edit", "Select All");
+    window.keys(Modifiers::NONE, Key::Delete);
+    assert!(bits(&window.export_heightmap(&folder.join("empty.tif"))) == bits(&natural));
+}
+
+#[test]
+fn the_inspector_changes_a_house_in_steps_that_undo() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(Some(&write_dem(folder.path(), 2.0)), folder.path());
+    for tool in ["House", "Select"] {
+        window.click(tool);
+        window.click_ground(dvec2(120.0, 120.0));
+    }
+    window.click("Flatten");
+    window.set_number("Floor level", "320,5");
+    assert_eq!(window.editor().frame().shown.ground.height(UTM_ORIGIN + 120.0), 320.5);
+    window.keys(Modifiers::COMMAND, Key::Z);
+    assert!(
+        matches!(window.editor().scene().get(1), Some(Feature::House(house)) if house.fit == Fit::Flatten && house.base.is_none())
+    );
+}
+
+#[test]
+fn unsaved_work_is_never_dropped_without_asking() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(None, folder.path());
+    let sample = window.editor().scene().len();
+    window.click("House");
+    window.click_ground(dvec2(400.0, 450.0));
+    window.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
+    window.0.step();
+    assert!(
+        window.0.output().viewport_output[&egui::ViewportId::ROOT]
+            .commands
+            .contains(&egui::ViewportCommand::CancelClose)
+    );
+    window.settle();
+    window.click("Cancel");
+    assert_eq!(window.editor().scene().len(), sample + 1);
+
+    window.menu("File", "New Scene…");
+    window.click("Save");
+    window.enter(folder.path().join("kept.ron").to_str().unwrap());
+    window.click("Flat");
+    window.click("Create");
+    assert!(matches!(window.editor().scene().terrain, TerrainSource::Flat { .. }));
+    assert_eq!(Window::open(Some(&folder.path().join("kept.ron")), folder.path()).editor().scene().len(), sample + 1);
+}
+
+#[test]
+fn a_picture_asks_for_its_scale_an_import_is_one_step_and_a_broken_scene_says_why() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    image::GrayImage::from_fn(60, 40, |x, _| [x as u8].into()).save(path("ramp.png")).unwrap();
+    let mut window = Window::open(Some(&path("ramp.png")), folder.path());
+    window.set_number("Cell size", "5");
+    window.set_number("White is at", "510");
+    window.click("Open");
+    assert_eq!(window.editor().terrain().height(dvec2(295.0, 195.0)), 118.0);
+
+    fs::write(
+        path("roads.geojson"),
+        r#"{"type": "MultiLineString", "coordinates": [[[10, 10], [200, 20]], [[10, 100], [200, 120]]]}"#,
+    )
+    .unwrap();
+    window.menu("File", "Import…");
+    window.click("Choose File…");
+    window.enter("roads.geojson");
+    window.0.get_by_label_contains("took 0 buildings, 2 roads");
+    window.click("OK");
+    window.keys(Modifiers::COMMAND, Key::Z);
+    assert!(window.editor().scene().is_empty());
+
+    fs::write(path("broken.ron"), "Scene(\nversion: 1,\nterrain: Lava)").unwrap();
+    window.menu("File", "Open…");
+    window.enter("broken.ron");
+    window.0.get_by_label_contains("broken.ron: line 3");
+}
+
+#[test]
+fn an_idle_editor_asks_for_no_repaint() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(None, folder.path());
+    window.click("House");
+    window.click_ground(dvec2(400.0, 450.0));
+    window.0.run();
+    assert_eq!(window.0.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay, Duration::MAX);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_program_opens_a_real_window_on_a_scene_and_quits() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#""$0" "$1" & window=$(xdotool search --sync --name '^hill-village - Hilltown$')
+        while kill -0 $! 2>/dev/null; do xdotool windowfocus "$window" key ctrl+q; sleep 0.5; done; wait $!"#;
+    let output = std::process::Command::new("xvfb-run")
+        .args(["--auto-servernum", "timeout", "120", "sh", "-c", script, env!("CARGO_BIN_EXE_hilltown")])
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/hill-village.ron"))
+        .env("XDG_CONFIG_HOME", folder.path())
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .expect("xvfb-run is installed; scripts/test does that");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(fs::read_to_string(folder.path().join("hilltown/last-scene")).unwrap().ends_with("hill-village.ron"));
+}
