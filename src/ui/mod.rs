@@ -59,7 +59,9 @@ pub fn run(file: Option<PathBuf>) -> Result<()> {
         memory: dirs::config_dir().map(|folder| folder.join("hilltown").join("last-scene")),
         system_dialogs: true,
     };
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).map_err(Error::invalid)?;
     let viewport = egui::ViewportBuilder::default()
+        .with_icon(icon)
         .with_inner_size([1280.0, 720.0])
         .with_min_inner_size([800.0, 500.0])
         .with_app_id("hilltown");

@@ -124,3 +124,11 @@ fn a_damaged_scene_is_refused_or_builds_a_closed_ground() {
         }
     }
 }
+
+#[test]
+fn the_scene_in_the_manual_builds() {
+    let text = include_str!("../../docs/scene-format.md").split("```").nth(1).unwrap().trim_start_matches("ron");
+    let info =
+        Project::load(Scene::from_ron(text, Path::new("")).unwrap(), &Progress::default()).unwrap().build().info();
+    assert!(info.scene.is_some_and(|scene| (scene.roads, scene.buildings) == (1, 1) && scene.fill_m3 > 0.0));
+}
