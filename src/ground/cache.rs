@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Tile;
 use crate::geom::Node;
 
-const BUDGET_BYTES: usize = 192 << 20;
+const BUDGET_BYTES: usize = 128 << 20;
 
 #[derive(Default)]
 pub struct TileCache(Mutex<State>);

@@ -13,9 +13,7 @@ use glam::{DVec2, UVec2};
 use crate::geom::{Layout, Node, Range, Rect, TILE_CELLS};
 use crate::surfaces::{Brink, Shape, Slopes};
 
-/// Right beside a feature, the ground may move this much more than it does at the two ends of a brink,
-/// so that bumps between them are taken up too. The extra fades out over twice this distance.
-const SLACK_M: f64 = 1.0;
+
 const BLOCK_CELLS: u32 = 4;
 const BLOCKS: u32 = TILE_CELLS / BLOCK_CELLS;
 
@@ -25,8 +23,7 @@ struct Source {
     /// `direction` over its squared length, which gives the share of the brink that lies behind a point.
     measure: DVec2,
     slopes: Slopes,
-    slack_m: f64,
-    paved: bool,
+    fade_per_m: f64, slack_m: f64, paved: bool,
 }
 
 impl Source {
@@ -34,8 +31,17 @@ impl Source {
     #[inline]
     fn nearest(&self, at: DVec2) -> (f64, f64) {
         let offset = at - self.brink.ends[0].truncate();
-        let share = offset.dot(self.measure).clamp(0.0, 1.0);
+        let share = least(most(offset.dot(self.measure), 0.0), 1.0);
         (share, (offset - self.direction * share).length())
+    }
+
+    #[inline]
+    fn may_move(&self, at: DVec2, natural: f64) -> bool {
+        let offset = at - self.brink.ends[0].truncate();
+        let share = least(most(offset.dot(self.measure), 0.0), 1.0);
+        let depth = self.brink.ends[0].z + (self.brink.ends[1].z - self.brink.ends[0].z) * share - natural;
+        let rise = if depth > 0.0 { self.slopes.fill_rise } else { self.slopes.cut_rise };
+        (offset - self.direction * share).length_squared() * rise * rise <= depth * depth + 1e-9
     }
 
     /// The fill slope's and the cut slope's height.
@@ -78,9 +84,12 @@ impl Embankments {
     pub fn new(layout: &Layout, tile: Node, shapes: &[&Arc<Shape>], natural: impl Fn(UVec2, u32) -> Range) -> Self {
         let rect = layout.rect(tile);
         let (mut sources, mut candidates) = (Vec::with_capacity(256), Vec::with_capacity(1024));
-        for shape in shapes {
-            let (slopes, slack_m) = (shape.slopes, if shape.moves_earth() { SLACK_M } else { 0.0 });
-            for brink in &shape.brinks {
+        let whole = natural(UVec2::ZERO, TILE_CELLS);
+let moves = shapes.iter().fold(Range::of([0.0]), |all, shape| all.union(shape.lifts.grown(shape.slack_m())));
+let heights = Range { low: whole.low + moves.low, high: whole.high + moves.high };
+for shape in shapes.iter().filter(|shape| shape.can_affect(rect, heights)) {
+            let (slopes, slack_m) = (shape.slopes, shape.slack_m());
+            for brink in shape.brinks() {
                 let [from, to] = brink.ends.map(|end| end.truncate());
                 let bounds = Rect { min: from.min(to), max: from.max(to) };
                 if bounds.grown(slopes.reach_m).overlaps(rect) {
@@ -97,7 +106,7 @@ impl Embankments {
                     });
                     let measure = (to - from) / from.distance_squared(to).max(1e-18);
                     sources.push(Source {
-                        brink: *brink,
+                        brink, fade_per_m: 2.0 / slopes.reach_m,
                         direction: to - from,
                         measure,
                         slopes,
@@ -141,7 +150,11 @@ impl Embankments {
     pub fn grade(&self, cell: UVec2, at: DVec2, natural: f64) -> Graded {
         let members =
             &self.members[self.blocks[(cell.y / BLOCK_CELLS * BLOCKS + cell.x / BLOCK_CELLS) as usize].clone()];
-        let (mut floors, mut ceilings) = ([f64::NEG_INFINITY; 2], [f64::INFINITY; 2]);
+        // Ground that no slope reaches needs no clamping, and that is far cheaper to tell.
+if !members.iter().any(|&index| self.sources[index as usize].may_move(at, natural)) {
+    return Graded { height: natural, source: None };
+}
+let (mut floors, mut ceilings) = ([f64::NEG_INFINITY; 2], [f64::INFINITY; 2]);
         let [mut filler, mut cutter] = [Graded { height: natural, source: None }; 2];
         for &index in members {
             let source = &self.sources[index as usize];
@@ -151,8 +164,8 @@ impl Embankments {
             }
             // A feature never moves ground by more than it does at its own edge, and by less toward its reach.
             let lift = source.brink.lifts[0] + (source.brink.lifts[1] - source.brink.lifts[0]) * share;
-            let fade = least(2.0 - 2.0 * distance / source.slopes.reach_m, 1.0);
-            let slack = most(source.slack_m - distance / 2.0, 0.0);
+            let fade = least(2.0 - distance * source.fade_per_m, 1.0);
+            let slack = most(source.slack_m - distance * 0.5, 0.0);
             let (fill, cut) = source.planes(share, distance);
             let floor = least(fill, natural + (most(lift, 0.0) + slack) * fade);
             let ceiling = most(cut, natural + (least(lift, 0.0) - slack) * fade);

@@ -12,7 +12,7 @@ use crate::geom::{Node, TILE_CELLS};
 use crate::ground::Ground;
 
 /// Contents that are not in use are dropped beyond this. The GPU holds as much again.
-const BUDGET_BYTES: usize = 192 << 20;
+const BUDGET_BYTES: usize = 128 << 20;
 /// West, south, east and north.
 const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y];
 

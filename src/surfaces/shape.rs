@@ -48,7 +48,13 @@ pub struct Brink {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Slopes {
+struct BrinkPoint {
+    at: DVec3,
+    lift: f32,
+    starts_path: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)] pub struct Slopes {
     /// Metres up for each metre across.
     pub cut_rise: f64,
     pub fill_rise: f64,
@@ -62,7 +68,8 @@ pub struct Shape {
     pub kind: Kind,
     /// The shape is wherever these wind round a point.
     pub rings: Vec<Ring>,
-    pub brinks: Vec<Brink>,
+    /// The ends of its brinks, path by path.
+brink_points: Vec<BrinkPoint>,
     pub slopes: Slopes,
     pub heights: Range,
     /// How far above the natural ground it lies.
@@ -88,46 +95,32 @@ impl Draft {
 
     pub fn finish(self, terrain: &Terrain) -> Shape {
         let Self { feature, kind, rank, top, rings, open_edges, earthworks } = self;
-        let mut shape = Shape {
+        let mut points = Vec::with_capacity(2 * open_edges.iter().map(Vec::len).sum::<usize>());
+        let mut add = |at: DVec2, starts_path: bool| {
+            let natural = terrain.height(at);
+            let height = top.height(at, natural);
+            points.push(BrinkPoint { at: at.extend(height), lift: (height - natural) as f32, starts_path });
+        };
+        for path in open_edges.iter().filter(|path| !path.is_empty()) {
+            add(path[0], true);
+            for pair in path.windows(2) {
+                let count = (pair[0].distance(pair[1]) / Self::BRINK_M).ceil();
+                (1..=count as u32).for_each(|i| add(pair[0].lerp(pair[1], f64::from(i) / count), false));
+            }
+        }
+        Shape {
             bounds: Rect::of(rings.iter().flatten().copied()),
             feature,
             kind,
             rings,
-            brinks: Vec::with_capacity(open_edges.iter().map(Vec::len).sum()),
-            slopes: Slopes {
-                cut_rise: earthworks.cut_slope.recip(),
-                fill_rise: earthworks.fill_slope.recip(),
-                reach_m: earthworks.reach,
-            },
-            heights: Range::EMPTY,
-            lifts: Range::EMPTY,
+            slopes: Slopes { cut_rise: earthworks.cut_slope.recip(), fill_rise: earthworks.fill_slope.recip(), reach_m: earthworks.reach },
+            heights: Range::of(points.iter().map(|point| point.at.z)),
+            lifts: Range::of(points.iter().map(|point| point.lift.into())),
+            brink_points: if earthworks.walls { Vec::new() } else { points.to_vec() },
             rank,
             top,
-        };
-        for path in open_edges.iter().filter(|path| !path.is_empty()) {
-            let sample = |at: DVec2| {
-                let natural = terrain.height(at);
-                let height = shape.top.height(at, natural);
-                (at.extend(height), height - natural)
-            };
-            let mut previous = sample(path[0]);
-            for pair in path.windows(2) {
-                let count = (pair[0].distance(pair[1]) / Self::BRINK_M).ceil();
-                for i in 1..=count as u32 {
-                    let next = sample(pair[0].lerp(pair[1], f64::from(i) / count));
-                    shape.brinks.push(Brink { ends: [previous.0, next.0], lifts: [previous.1, next.1] });
-                    previous = next;
-                }
-            }
         }
-        shape.heights = Range::of(shape.brinks.iter().flat_map(|brink| brink.ends.map(|end| end.z)));
-        shape.lifts = Range::of(shape.brinks.iter().flat_map(|brink| brink.lifts));
-        if earthworks.walls {
-            shape.brinks = Vec::new();
-        }
-        shape
-    }
-}
+    } }
 
 impl Top {
     #[inline]
@@ -141,24 +134,41 @@ impl Top {
 }
 
 impl Shape {
+    pub(super) const SLACK_M: f64 = 1.0;
+
+
     /// The height at a point of the shape where the natural ground is at `natural`.
     #[inline]
     pub fn height(&self, at: DVec2, natural: f64) -> f64 {
         self.top.height(at, natural)
     }
 
+    pub fn brinks(&self) -> impl Iterator<Item = Brink> + '_ {
+        let pairs = self.brink_points.array_windows().filter(|[_, to]| !to.starts_path);
+        pairs.map(|ends| Brink { ends: ends.map(|end| end.at), lifts: ends.map(|end| end.lift.into()) })
+    }
+
+    /// False only if the shape is sure to have no effect on ground that lies in `rect` at some of these heights.
+    pub fn can_affect(&self, rect: Rect, heights: Range) -> bool {
+        let distance = self.bounds.distance(rect) - 0.01;
+        distance <= 0.0
+            || self.influence().overlaps(rect)
+                && (self.heights.high - distance * self.slopes.fill_rise > heights.low || self.heights.low + distance * self.slopes.cut_rise < heights.high)
+    }
+
     pub fn is_paved(&self) -> bool {
         self.kind != Kind::Pad
     }
 
-    /// An existing road keeps other features' slopes off itself, but has none of its own.
-    pub fn moves_earth(&self) -> bool {
-        self.rank != Rank::Existing
+    /// How much more than at the two ends of a brink the ground may move right beside it, so that bumps between
+    /// them are taken up too. An existing road keeps other features' slopes off itself, but has none of its own.
+    pub fn slack_m(&self) -> f64 {
+        if self.rank == Rank::Existing { 0.0 } else { Self::SLACK_M }
     }
 
     /// All the ground that the shape can change.
     pub fn influence(&self) -> Rect {
-        self.bounds.grown(if self.brinks.is_empty() { 0.0 } else { self.slopes.reach_m } + 0.01)
+        self.bounds.grown(if self.brink_points.is_empty() { 0.0 } else { self.slopes.reach_m } + 0.01)
     }
 
     /// A total order that depends only on what the shapes hold.
@@ -176,7 +186,7 @@ impl Shape {
     pub(super) fn short_slope(&self, terrain: &Terrain) -> Option<Problem> {
         const NEGLIGIBLE_M: f64 = 0.25;
         let Slopes { cut_rise, fill_rise, reach_m } = self.slopes;
-        let falls_short = |brink: &&Brink| {
+        let falls_short = |brink: &Brink| {
             let ([start, end], lift) = (brink.ends, brink.lifts[0]);
             let outward = -(end - start).truncate().normalize().perp();
             let gap = |share: f64| {
@@ -187,7 +197,7 @@ impl Shape {
                 && terrain.extent().contains(start.truncate())
                 && (1..=8).all(|eighths| gap(f64::from(eighths) / 8.0) > 0.0)
         };
-        let at = self.brinks.iter().find(falls_short)?.ends[0].truncate();
+        let at = self.brinks().find(falls_short)?.ends[0].truncate();
         Some(Problem { feature: self.feature, at, trouble: Trouble::SlopeFallsShort { reach_m } })
     }
 }

@@ -119,7 +119,11 @@ impl Solver {
             } else {
                 surfaces.shapes.remove(reach(shape), |held| held == shape);
             }
-            touched.ground.extend(layout.nodes_in(reach(shape).grown(1e-6), 0));
+            for tile in layout.nodes_in(reach(shape).grown(1e-6), 0) {
+    if !touched.ground.contains(&tile) {
+        if surfaces.feels(terrain, tile, shape) { &mut touched.ground } else { &mut touched.near }.insert(tile);
+    }
+}
         }
         // A model that juts over the rim may have its middle outside; its tile must still find it.
         let place =

@@ -4,11 +4,13 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use glam::UVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::Surfaces;
-use crate::geom::{Layout, Node, Range, Rect};
+use super::{Shape, Surfaces};
+use crate::geom::{Layout, Node, Range, Rect, TILE_CELLS};
+use crate::terrain::Terrain;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Summary {
@@ -54,10 +56,12 @@ impl Summary {
 pub(super) struct Touched {
     pub ground: FxHashSet<Node>,
     pub models: FxHashSet<Node>,
+    /// Within the reach of a changed shape, but too far above or below it to feel it.
+    pub near: FxHashSet<Node>,
 }
 
 impl Surfaces {
-    pub(super) fn summarise(&mut self, layout: &Layout, Touched { ground, mut models }: Touched) {
+    pub(super) fn summarise(&mut self, layout: &Layout, Touched { ground, mut models, near }: Touched) {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         let revision = REVISIONS.fetch_add(1, Relaxed);
         // A model that juts into changed ground is drawn by another tile, which must refit it.
@@ -66,30 +70,46 @@ impl Surfaces {
             .with_min_len(64)
             .flat_map_iter(|&tile| self.models_in(layout.rect(tile)));
         models.extend(standing.map(|model| layout.tile_at(model.bounds().centre())).collect::<Vec<_>>());
-        let mut nodes: Vec<Node> = models.union(&ground).copied().collect();
+        // Each node to survey, and whether what it shows has changed.
+        let mut nodes: Vec<(Node, bool)> = models.union(&ground).map(|&node| (node, true)).chain(near.into_iter().map(|node| (node, false))).collect();
         while !nodes.is_empty() {
-            let summary = |&node: &Node| {
+            nodes.sort_unstable_by_key(|&(node, has_changed)| (node, !has_changed));
+            nodes.dedup_by_key(|(node, _)| *node);
+            let summary = |&(node, has_changed): &(Node, bool)| {
                 let children = layout.children(node).filter_map(|child| self.summary(child));
-                let held = if node.level == 0 {
-                    self.survey_tile(layout, node)
-                } else {
-                    children.fold(Summary::EMPTY, Summary::merged)
-                };
-                let kept = self.summary(node).filter(|_| node.level == 0 && !ground.contains(&node));
-                Summary { revision, ground_revision: kept.map_or(revision, |old| old.ground_revision), ..held }
+                let held = if node.level == 0 { self.survey_tile(layout, node) } else { children.fold(Summary::EMPTY, Summary::merged) };
+                match self.summary(node).filter(|old| old.shaped == held.shaped && !ground.contains(&node)) {
+                    Some(old) => Summary { revision: if has_changed { revision } else { old.revision }, ground_revision: old.ground_revision, ..held },
+                    None => Summary { revision, ground_revision: revision, ..held },
+                }
             };
             let summaries: Vec<Summary> = nodes.par_iter().with_min_len(64).map(summary).collect();
-            for (&node, summary) in nodes.iter().zip(summaries) {
+            for ((node, has_changed), summary) in nodes.iter_mut().zip(summaries) {
                 if summary.levels.is_empty() {
-                    self.summaries.remove(&node);
+                    self.summaries.remove(node);
                 } else {
-                    self.summaries.insert(node, summary);
+                    self.summaries.insert(*node, summary);
                 }
+                (*node, *has_changed) = (node.parent(), summary.revision == revision);
             }
-            nodes = nodes.into_iter().filter(|&node| node != layout.root()).map(Node::parent).collect();
-            nodes.sort_unstable();
-            nodes.dedup();
+            nodes.retain(|(node, _)| node.level <= layout.root().level);
         }
+    }
+
+    /// Whether adding or removing a shape can change a tile, given what the tile held before.
+    pub(super) fn feels(&self, terrain: &Terrain, tile: Node, shape: &Shape) -> bool {
+        const BLOCK: u32 = TILE_CELLS / 4;
+        let Some(summary) = self.summary(tile).filter(|summary| summary.shaped) else { return true };
+        let (layout, moved_m) = (&terrain.layout, summary.max_move_m + Shape::SLACK_M);
+        if !shape.can_affect(layout.rect(tile), terrain.relief(tile).heights.grown(moved_m)) {
+            return false;
+        }
+        // On a hillside, a tile's range of heights is too wide to tell.
+        let blocks = (0..16).map(|i| UVec2::new(i % 4, i / 4) * BLOCK).filter(|first| first.cmplt(layout.cells_of(tile)).all());
+        blocks.map(|first| tile.first_cell() + first).any(|first| {
+            let rect = Rect { min: layout.world(first.as_dvec2()), max: layout.world((first + BLOCK).as_dvec2()) };
+            shape.influence().overlaps(rect) && shape.can_affect(rect, terrain.heights_in(first, BLOCK).grown(moved_m))
+        })
     }
 
     fn survey_tile(&self, layout: &Layout, tile: Node) -> Summary {

@@ -132,11 +132,15 @@ impl Terrain {
         if let Some(level) = node.level.checked_sub(self.layout.division) {
             return self.relief.get(level, node.x, node.y);
         }
-        // Finer than the DEM: the extremes lie at the node's corners or at the DEM nodes in it.
-        let (first, size) = (node.first_cell(), self.layout.cells_of(node));
-        let step = node.side().min(1 << self.layout.division) as usize;
+        Relief { heights: self.heights_in(node.first_cell(), node.side()), error_m: 0.0 }
+    }
+
+    /// The range of heights in a square of the layout's cells, whose side is a power of two that divides `first`.
+    pub fn heights_in(&self, first: UVec2, side: u32) -> Range {
+        // The extremes lie at the square's corners or at the DEM nodes in it.
+        let (size, step) = ((self.layout.cells - first).min(UVec2::splat(side)), side.min(1 << self.layout.division) as usize);
         let points = (0..=size.y).step_by(step).flat_map(|y| (0..=size.x).step_by(step).map(move |x| UVec2::new(x, y)));
-        Relief { heights: Range::of(points.map(|at| self.height_in_cells((first + at).as_dvec2()))), error_m: 0.0 }
+        Range::of(points.map(|at| self.height_in_cells((first + at).as_dvec2())))
     }
 }
 

@@ -216,7 +216,9 @@ fn an_edit_rebuilds_only_the_tiles_that_it_reaches() {
     let after = before.with(solver.solve(&project.scene));
     for node in before.layout().nodes_in(before.terrain.extent(), 0) {
         let is_reached = before.layout().rect(node).overlaps(Rect::from_sides([0.0, 0.0, 62.0, 60.0]));
-        assert_eq!(std::sync::Arc::ptr_eq(&before.tile(node), &after.tile(node)), !is_reached, "{node:?}");
+        let (old, new) = (before.tile(node), after.tile(node));
+assert!(std::sync::Arc::ptr_eq(&old, &new) || is_reached, "{node:?} was rebuilt");
+assert!(*new == after.fuse(node), "{node:?} is out of date");
     }
 }
 

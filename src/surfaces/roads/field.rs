@@ -68,7 +68,7 @@ impl Field {
         samples.sort_unstable_by_key(|s| {
             [s.at.x, s.at.y, s.height, s.across.x, s.across.y, s.radius, s.weight].map(f64::to_bits)
         });
-        Self(samples)
+        Self(samples.to_vec())
     }
 
     pub(super) fn height(&self, at: DVec2, natural: f64) -> f64 {
