@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::scene::Fit;
+use crate::scene::{Fit, HeightUnit};
 use crate::terrain::Crs;
 
 /// A city scene editor that fuses roads and houses into terrain as one exact, seamless ground.
@@ -56,6 +56,9 @@ pub struct New {
     /// The heights of black and white in a plain image
     #[arg(long, value_name = "LOW,HIGH", value_parser = numbers::<2>, allow_hyphen_values = true)]
     pub height_range: Option<[f64; 2]>,
+    /// The unit of the DEM's heights [default: the one that it names, or else that of its map]
+    #[arg(long, value_enum, value_name = "UNIT")]
+    pub height_unit: Option<HeightUnit>,
     /// The scene's coordinate system [default: the DEM's own, or its UTM zone]
     #[arg(long, value_name = "EPSG:N")]
     pub crs: Option<Crs>,

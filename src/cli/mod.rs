@@ -51,7 +51,9 @@ fn edit(_: Option<PathBuf>) -> Result<()> {
 fn with_progress<T>(work: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
     let progress = Progress::default();
     let handle = progress.clone();
-    ctrlc::set_handler(move || handle.cancel()).map_err(Error::invalid)?;
+    // A second Ctrl+C does not wait for the work to notice.
+    let on_signal = move || if handle.advance(0).is_ok() { handle.cancel() } else { std::process::exit(130) };
+    ctrlc::set_handler(on_signal).map_err(Error::invalid)?;
     let (working, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         let progress = &progress;
@@ -113,12 +115,24 @@ fn open(scene: &Path, progress: &Progress) -> Result<Project> {
 }
 
 fn new(arguments: New, progress: &Progress) -> Result<String> {
-    let New { scene: path, terrain, add, fit, paths, cell_size, height_range, crs, source_crs, bounds, bounds_lonlat } =
-        arguments;
+    let New {
+        scene: path,
+        terrain,
+        add,
+        fit,
+        paths,
+        cell_size,
+        height_range,
+        height_unit,
+        crs,
+        source_crs,
+        bounds,
+        bounds_lonlat,
+    } = arguments;
     if formats::extension(&path) != "ron" {
         return Err(Error::file(&path, "a scene's name must end in .ron"));
     }
-    let dem = Dem { files: terrain, cell_size, height_range, crs, source_crs, bounds, bounds_lonlat };
+    let dem = Dem { files: terrain, cell_size, height_range, height_unit, crs, source_crs, bounds, bounds_lonlat };
     let Project { mut scene, terrain, .. } = warned(Project::new(TerrainSource::Dem(dem), progress)?);
     let mut lines = Vec::new();
     for file in add {

@@ -8,6 +8,7 @@ use glam::{DAffine2, DVec2, UVec2};
 
 use super::DemFile;
 use crate::error::ensure;
+use crate::scene::HeightUnit;
 use crate::terrain::{Crs, Raster};
 use crate::{Error, Result};
 
@@ -44,7 +45,7 @@ pub fn read(path: &Path) -> Result<DemFile> {
         crs: Some(Crs::WGS84),
         geo_keys: None,
     };
-    Ok(DemFile { raster, is_placed: true, white: None, has_unknown_units: false, names_height_unit: true })
+    Ok(DemFile { raster, is_placed: true, white: None, has_unknown_units: false, height_unit: Some(HeightUnit::Metre) })
 }
 
 /// The longitude and latitude of the south-west corner.

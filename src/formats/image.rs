@@ -40,7 +40,7 @@ pub fn read(path: &Path) -> Result<DemFile> {
         is_placed: false,
         white: Some(if is_deep { 65_535.0 } else { 255.0 }),
         has_unknown_units: false,
-        names_height_unit: false,
+        height_unit: None,
     })
 }
 

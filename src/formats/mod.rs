@@ -3,7 +3,8 @@
 mod atomic;
 pub mod geojson_in;
 pub mod geojson_out;
-pub mod geotiff;
+mod geotiff_in;
+pub mod geotiff_out;
 mod hgt;
 pub mod image;
 mod import;
@@ -18,6 +19,7 @@ use std::path::Path;
 pub use atomic::StagedFile;
 pub use import::{Import, ImportOptions, Report};
 
+use crate::scene::HeightUnit;
 use crate::terrain::Raster;
 use crate::{Error, Progress, Result};
 
@@ -31,10 +33,10 @@ pub struct DemFile {
     pub is_placed: bool,
     /// The value of white, if the samples are shades of grey rather than heights.
     pub white: Option<f32>,
-    /// Set if the coordinates are not metres, in a system that has no known EPSG code.
+    /// Set if the coordinates are not metres on the ground, in a system that has no known EPSG code.
     pub has_unknown_units: bool,
-    /// Whether the file says what unit its heights have.
-    pub names_height_unit: bool,
+    /// The unit of the heights, if the file names one.
+    pub height_unit: Option<HeightUnit>,
 }
 
 /// In lower case.
@@ -45,7 +47,7 @@ pub fn extension(path: &Path) -> String {
 pub fn read_dem(path: &Path, progress: &Progress) -> Result<DemFile> {
     File::open(path).map_err(|cause| Error::file(path, cause))?;
     let file = match extension(path).as_str() {
-        "tif" | "tiff" => geotiff::read(path, progress),
+        "tif" | "tiff" => geotiff_in::read(path, progress),
         "png" | "bmp" => image::read(path),
         "hgt" | "zip" => hgt::read(path),
         _ => Err(Error::invalid("is not a DEM that Hilltown reads: .tif, .png, .bmp, .hgt or .hgt.zip")),

@@ -71,11 +71,18 @@ pub struct CellMesher {
     rings: Vec<Vec<IVec2>>,
     parts: usize,
     triangles: Vec<Triangle>,
+    /// Where each region's triangles end.
+    ends: Vec<usize>,
 }
 
 impl CellMesher {
     /// Anticlockwise triangles for pieces that went through [`untangle`] and further points on the border.
-    pub fn triangulate(&mut self, pieces: &[Piece], border_points: impl Iterator<Item = IVec2>) -> &[Triangle] {
+    /// They come in regions, within each of which no piece separates them.
+    pub fn triangulate(
+        &mut self,
+        pieces: &[Piece],
+        border_points: impl Iterator<Item = IVec2>,
+    ) -> impl Iterator<Item = &[Triangle]> {
         self.border.clear();
         self.border.extend(CORNERS.into_iter().chain(border_points));
         self.border.extend(pieces.as_flattened().iter().filter(|&&end| on_border(end)));
@@ -84,10 +91,14 @@ impl CellMesher {
         self.inner.clear();
         self.inner.extend(pieces.iter().filter(|&&piece| !along_border(piece)));
         self.triangles.clear();
+        self.ends.clear();
         if self.clip_along_chains().is_none() {
             self.delaunay(pieces);
+            self.ends.clear();
+            self.ends.extend(1..=self.triangles.len());
         }
-        &self.triangles
+        let mut start = 0;
+        self.ends.iter().map(move |&end| std::mem::replace(&mut start, end)..end).map(|region| &self.triangles[region])
     }
 
     /// The common case, several times faster than the general one: a few plain paths from border to border.
@@ -102,7 +113,9 @@ impl CellMesher {
             self.take_chain()?;
             self.split_along_chain()?;
         }
-        self.rings[..self.parts].iter_mut().try_for_each(|ring| clip_ears(ring, &mut self.triangles))
+        self.rings[..self.parts]
+            .iter_mut()
+            .try_for_each(|ring| clip_ears(ring, &mut self.triangles).map(|()| self.ends.push(self.triangles.len())))
     }
 
     /// Moves one unbranched path between two border points from `inner` to `chain`.
@@ -204,7 +217,7 @@ mod tests {
             untangle(&mut pieces);
             assert!(!any_pair(&pieces, cross), "{given:?}");
 
-            let triangles = mesher.triangulate(&pieces, std::iter::empty());
+            let triangles: Vec<Triangle> = mesher.triangulate(&pieces, std::iter::empty()).flatten().copied().collect();
             assert!(triangles.iter().all(|&[a, b, c]| turn(a, b, c) > 0), "{given:?}");
             assert_eq!(
                 triangles.iter().map(|&[a, b, c]| turn(a, b, c)).sum::<i64>(),

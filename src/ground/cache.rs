@@ -14,44 +14,56 @@ pub struct TileCache(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// By node and revision, with the time of last use.
-    tiles: FxHashMap<(Node, u64), (Arc<Tile>, u64)>,
+    /// The revisions of each node.
+    tiles: FxHashMap<Node, Vec<Entry>>,
     clock: u64,
     bytes: usize,
+}
+
+struct Entry {
+    revision: u64,
+    tile: Arc<Tile>,
+    used: u64,
 }
 
 impl TileCache {
     pub fn get_or_build(&self, node: Node, revision: u64, build: impl FnOnce() -> Tile) -> Arc<Tile> {
         let lock = || self.0.lock().expect("nothing panics while it is held");
-        if let Some(tile) = lock().touch((node, revision)) {
+        if let Some(tile) = lock().touch(node, revision) {
             return tile;
         }
         let tile = Arc::new(build());
-        lock().insert((node, revision), tile.clone());
+        lock().insert(revision, tile.clone());
         tile
     }
 }
 
 impl State {
-    fn touch(&mut self, key: (Node, u64)) -> Option<Arc<Tile>> {
-        let (tile, used) = self.tiles.get_mut(&key)?;
+    fn touch(&mut self, node: Node, revision: u64) -> Option<Arc<Tile>> {
+        let entry = self.tiles.get_mut(&node)?.iter_mut().find(|entry| entry.revision == revision)?;
         self.clock += 1;
-        *used = self.clock;
-        Some(tile.clone())
+        entry.used = self.clock;
+        Some(entry.tile.clone())
     }
 
-    fn insert(&mut self, key: (Node, u64), tile: Arc<Tile>) {
+    fn insert(&mut self, revision: u64, tile: Arc<Tile>) {
         self.clock += 1;
         self.bytes += tile.bytes();
-        self.bytes -= self.tiles.insert(key, (tile, self.clock)).map_or(0, |(old, _)| old.bytes());
+        let entries = self.tiles.entry(tile.node).or_default();
+        // Two are enough: the scene's and a drag's. The drag's earlier steps never come back.
+        if entries.len() == 2 {
+            self.bytes -= entries.swap_remove(usize::from(entries[1].used < entries[0].used)).tile.bytes();
+        }
+        entries.push(Entry { revision, tile, used: self.clock });
         if self.bytes > BUDGET_BYTES {
-            let mut uses: Vec<u64> = self.tiles.values().map(|(_, used)| *used).collect();
-            let oldest_kept = *uses.select_nth_unstable(self.tiles.len() / 8).1;
-            self.bytes -= self
-                .tiles
-                .extract_if(|_, (_, used)| *used < oldest_kept)
-                .map(|(_, (old, _))| old.bytes())
-                .sum::<usize>();
+            let mut uses: Vec<u64> = self.tiles.values().flatten().map(|entry| entry.used).collect();
+            let eighth = uses.len() / 8;
+            let oldest_kept = *uses.select_nth_unstable(eighth).1;
+            self.tiles.retain(|_, entries| {
+                self.bytes -=
+                    entries.extract_if(.., |entry| entry.used < oldest_kept).map(|old| old.tile.bytes()).sum::<usize>();
+                !entries.is_empty()
+            });
         }
     }
 }

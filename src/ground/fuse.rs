@@ -88,7 +88,7 @@ pub fn fuse(terrain: &Terrain, node: Node, shapes: &[&Arc<Shape>]) -> Tile {
         paved: shapes.partition_point(|shape| shape.is_paved()) as Owner,
         columns: vec![blank; plan.points.len()],
         sheets: Vec::new(),
-        splits: FxHashMap::default(),
+        splits: FxHashMap::with_capacity_and_hasher(vertices - natural.len(), Default::default()),
         mesh: Mesh { vertices: Vec::with_capacity(vertices), faces: Vec::with_capacity(2 * vertices) },
         lifts: Vec::with_capacity(vertices),
     };
@@ -147,6 +147,9 @@ impl Fusion<'_> {
         let mut seams = Vec::new();
         for (triangles, is_own) in [(&plan.triangles, true), (&plan.surround, false)] {
             for &Triangle { corners: [a, b, c], owner } in triangles {
+                if !(self.columns[a as usize].mixed | self.columns[b as usize].mixed | self.columns[c as usize].mixed) {
+                    continue;
+                }
                 for [from, to] in [[a, b], [b, c], [c, a]] {
                     let column = &self.columns[from as usize];
                     if !column.mixed {
@@ -275,7 +278,7 @@ impl Fusion<'_> {
 
     /// The vertex at which a slope meets the natural ground, on a terrain edge from a moved point to an unmoved one.
     fn foot(&mut self, points: [u32; 2], vertices: [u32; 2]) -> Option<u32> {
-        let lifts = vertices.map(|vertex| self.lifts[vertex as usize]);
+        let lifts = [self.lifts[vertices[0] as usize], self.lifts[vertices[1] as usize]];
         let moved = usize::from(lifts[0] == 0.0);
         if lifts[1 - moved] != 0.0 || lifts[moved].abs() < LOWEST_SLOPE_M {
             return None;
@@ -321,20 +324,23 @@ impl Fusion<'_> {
             for &Triangle { corners: points, owner } in &plan.triangles[cell[0] as usize..cell[1] as usize] {
                 let (kind, feature) =
                     self.shapes.get(owner as usize).map_or((Kind::Terrain, 0), |shape| (shape.kind, shape.feature));
-                let face = Face { corners: points.map(|point| self.vertex(point, owner)), kind, feature };
+                let vertex = |corner: usize| self.vertex(points[corner], owner);
+                let face = Face { corners: [vertex(0), vertex(1), vertex(2)], kind, feature };
                 let unmoved = face.corners.iter().filter(|&&vertex| self.lifts[vertex as usize] == 0.0).count();
                 let holds_foot = owner == TERRAIN && unmoved % 3 != 0;
                 if !holds_foot && !has_crossed_walls {
                     self.mesh.faces.push(face);
                     continue;
                 }
-                let splits = [[0, 1], [1, 2], [2, 0]].map(|ends| {
-                    let (points, vertices) = (ends.map(|end| points[end]), ends.map(|end| face.corners[end]));
-                    match points.iter().all(|&point| self.columns[point as usize].mixed) {
-                        true => self.splits.get(&sorted(vertices)).copied().flatten(),
-                        false => holds_foot.then(|| self.foot(points, vertices)).flatten(),
+                let mut splits = [None; 3];
+                for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                    let (points, vertices) = ([points[from], points[to]], [face.corners[from], face.corners[to]]);
+                    if self.columns[points[0] as usize].mixed && self.columns[points[1] as usize].mixed {
+                        splits[from] = has_crossed_walls.then(|| *self.splits.get(&sorted(vertices))?).flatten();
+                    } else if holds_foot {
+                        splits[from] = self.foot(points, vertices);
                     }
-                });
+                }
                 subdivide(face, splits, &mut self.mesh.faces);
             }
         }

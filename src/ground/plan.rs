@@ -140,7 +140,9 @@ impl Cuts {
             }
             current = owner;
             let eastward = i32::from(a.x * 3 <= tripled.x) - i32::from(b.x * 3 <= tripled.x);
-            winding += if lattice::turn(a * 3, b * 3, tripled) * i64::from(eastward) > 0 { eastward } else { 0 };
+            if eastward != 0 && lattice::turn(a * 3, b * 3, tripled) * i64::from(eastward) > 0 {
+                winding += eastward;
+            }
         }
         if winding == 0 { TERRAIN } else { current }
     }
@@ -178,22 +180,24 @@ impl Plan {
                 let origin = cell * CELL_STEPS;
                 if pieces.is_empty() && border_points.is_empty() {
                     let owner = *carried.get_or_insert_with(|| cuts.owner(x, origin * 3 + CELL_STEPS));
-                    let [sw, se, ne, nw] =
-                        [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y].map(|step| node_index(cell + step));
+                    let (sw, nw) = (node_index(cell), node_index(cell + IVec2::Y));
+                    let (se, ne) = (sw + 1, nw + 1);
                     out.extend([Triangle { corners: [sw, se, ne], owner }, Triangle { corners: [sw, ne, nw], owner }]);
                     continue;
                 }
                 carried = None;
-                for triangle in mesher.triangulate(pieces, border_points.iter().copied()) {
-                    let points = triangle.map(|corner| corner + origin);
-                    let corners = points.map(|point| match point % CELL_STEPS {
-                        IVec2::ZERO => node_index(point / CELL_STEPS),
-                        _ => *indices.entry(point).or_insert_with(|| {
-                            plan.points.push(point);
-                            plan.points.len() as u32 - 1
-                        }),
-                    });
-                    out.push(Triangle { corners, owner: cuts.owner(x, points[0] + points[1] + points[2]) });
+                let mut index = |corner: IVec2| match corner + origin {
+                    point if (point.x | point.y) % CELL_STEPS == 0 => node_index(point / CELL_STEPS),
+                    point => *indices.entry(point).or_insert_with(|| {
+                        plan.points.push(point);
+                        plan.points.len() as u32 - 1
+                    }),
+                };
+                for region in mesher.triangulate(pieces, border_points.iter().copied()) {
+                    let owner = cuts.owner(x, origin * 3 + region[0].iter().sum::<IVec2>());
+                    region
+                        .iter()
+                        .for_each(|&[a, b, c]| out.push(Triangle { corners: [index(a), index(b), index(c)], owner }));
                 }
             }
         }

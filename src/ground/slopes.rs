@@ -13,8 +13,7 @@ use glam::{DVec2, UVec2};
 use crate::geom::{Layout, Node, Range, Rect, TILE_CELLS};
 use crate::surfaces::{Brink, Shape, Slopes};
 
-
-const BLOCK_CELLS: u32 = 4;
+const BLOCK_CELLS: u32 = 2;
 const BLOCKS: u32 = TILE_CELLS / BLOCK_CELLS;
 
 struct Source {
@@ -23,7 +22,9 @@ struct Source {
     /// `direction` over its squared length, which gives the share of the brink that lies behind a point.
     measure: DVec2,
     slopes: Slopes,
-    fade_per_m: f64, slack_m: f64, paved: bool,
+    fade_per_m: f64,
+    slack_m: f64,
+    paved: bool,
 }
 
 impl Source {
@@ -69,7 +70,7 @@ struct Candidate {
 pub struct Embankments {
     sources: Vec<Source>,
     members: Vec<u32>,
-    blocks: [Span<usize>; (BLOCKS * BLOCKS) as usize],
+    blocks: [Span<u32>; (BLOCKS * BLOCKS) as usize],
 }
 
 /// The terrain's height at a point, and the source whose slope moved it there.
@@ -85,9 +86,9 @@ impl Embankments {
         let rect = layout.rect(tile);
         let (mut sources, mut candidates) = (Vec::with_capacity(256), Vec::with_capacity(1024));
         let whole = natural(UVec2::ZERO, TILE_CELLS);
-let moves = shapes.iter().fold(Range::of([0.0]), |all, shape| all.union(shape.lifts.grown(shape.slack_m())));
-let heights = Range { low: whole.low + moves.low, high: whole.high + moves.high };
-for shape in shapes.iter().filter(|shape| shape.can_affect(rect, heights)) {
+        let moves = shapes.iter().fold(Range::of([0.0]), |all, shape| all.union(shape.lifts.grown(shape.slack_m())));
+        let heights = Range { low: whole.low + moves.low, high: whole.high + moves.high };
+        for shape in shapes.iter().filter(|shape| shape.can_affect(rect, heights)) {
             let (slopes, slack_m) = (shape.slopes, shape.slack_m());
             for brink in shape.brinks() {
                 let [from, to] = brink.ends.map(|end| end.truncate());
@@ -106,7 +107,8 @@ for shape in shapes.iter().filter(|shape| shape.can_affect(rect, heights)) {
                     });
                     let measure = (to - from) / from.distance_squared(to).max(1e-18);
                     sources.push(Source {
-                        brink, fade_per_m: 2.0 / slopes.reach_m,
+                        brink,
+                        fade_per_m: 2.0 / slopes.reach_m,
                         direction: to - from,
                         measure,
                         slopes,
@@ -128,7 +130,8 @@ for shape in shapes.iter().filter(|shape| shape.can_affect(rect, heights)) {
                 Rect { min: corner(first), max: corner(first + side) },
                 natural(first, side),
             );
-            if side > BLOCK_CELLS && !kept.is_empty() {
+            // Sorting finer pays only while there is a good deal to sort.
+            if side > BLOCK_CELLS && kept.len() * side as usize > 40 {
                 let quarters = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| first + step * (side / 2));
                 squares.extend(
                     quarters
@@ -137,8 +140,11 @@ for shape in shapes.iter().filter(|shape| shape.can_affect(rect, heights)) {
                         .map(|first| (first, side / 2, kept.clone())),
                 );
             } else if !kept.is_empty() {
-                let block = first / BLOCK_CELLS;
-                all.blocks[(block.y * BLOCKS + block.x) as usize] = all.members.len()..all.members.len() + kept.len();
+                let (block, count, start) =
+                    (first / BLOCK_CELLS, (side / BLOCK_CELLS) as usize, all.members.len() as u32);
+                for row in all.blocks.chunks_mut(BLOCKS as usize).skip(block.y as usize).take(count) {
+                    row[block.x as usize..][..count].fill(start..start + kept.len() as u32);
+                }
                 all.members.extend(candidates[kept].iter().map(|candidate| candidate.source));
             }
         }
@@ -148,13 +154,13 @@ for shape in shapes.iter().filter(|shape| shape.can_affect(rect, heights)) {
     /// `cell` is one of the tile's own that holds the point, perhaps on its border.
     #[inline]
     pub fn grade(&self, cell: UVec2, at: DVec2, natural: f64) -> Graded {
-        let members =
-            &self.members[self.blocks[(cell.y / BLOCK_CELLS * BLOCKS + cell.x / BLOCK_CELLS) as usize].clone()];
+        let block = &self.blocks[(cell.y / BLOCK_CELLS * BLOCKS + cell.x / BLOCK_CELLS) as usize];
+        let members = &self.members[block.start as usize..block.end as usize];
         // Ground that no slope reaches needs no clamping, and that is far cheaper to tell.
-if !members.iter().any(|&index| self.sources[index as usize].may_move(at, natural)) {
-    return Graded { height: natural, source: None };
-}
-let (mut floors, mut ceilings) = ([f64::NEG_INFINITY; 2], [f64::INFINITY; 2]);
+        if !members.iter().any(|&index| self.sources[index as usize].may_move(at, natural)) {
+            return Graded { height: natural, source: None };
+        }
+        let (mut floors, mut ceilings) = ([f64::NEG_INFINITY; 2], [f64::INFINITY; 2]);
         let [mut filler, mut cutter] = [Graded { height: natural, source: None }; 2];
         for &index in members {
             let source = &self.sources[index as usize];

@@ -24,7 +24,8 @@ pub struct Mesh {
 impl Mesh {
     #[inline]
     pub fn triangle(&self, face: &Face) -> [DVec3; 3] {
-        face.corners.map(|corner| self.vertices[corner as usize])
+        let [a, b, c] = face.corners;
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 }
 

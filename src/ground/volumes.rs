@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Ground, Tile};
+use crate::{Progress, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Volumes {
@@ -11,12 +12,17 @@ pub struct Volumes {
 }
 
 impl Ground {
-    pub fn volumes(&self) -> Volumes {
-        let tiles: Vec<Volumes> = self.shaped_tiles().into_par_iter().map(|node| self.fuse(node).volumes()).collect();
-        tiles.iter().fold(Volumes::default(), |sum, tile| Volumes {
+    pub fn volumes(&self, progress: &Progress) -> Result<Volumes> {
+        let nodes = self.shaped_tiles();
+        progress.begin("Measuring the earthworks", nodes.len());
+        let tiles: Vec<Volumes> = nodes
+            .into_par_iter()
+            .map(|node| progress.advance(1).map(|()| self.fuse(node).volumes()))
+            .collect::<Result<_>>()?;
+        Ok(tiles.iter().fold(Volumes::default(), |sum, tile| Volumes {
             cut_m3: sum.cut_m3 + tile.cut_m3,
             fill_m3: sum.fill_m3 + tile.fill_m3,
-        })
+        }))
     }
 }
 

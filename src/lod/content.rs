@@ -37,8 +37,8 @@ fn texel_m(ground: &Ground, node: Node) -> f64 {
 /// The part of a node's error that is known without building it.
 pub fn least_error(ground: &Ground, node: Node) -> f64 {
     let natural = ground.terrain.relief(node).error_m;
-// Paint spreads an edge by up to half a texel's diagonal.
-let blur_m = texel_m(ground, node) * std::f64::consts::FRAC_1_SQRT_2;
+    // Paint spreads an edge by up to half a texel's diagonal.
+    let blur_m = texel_m(ground, node) * std::f64::consts::FRAC_1_SQRT_2;
     match ground.surfaces.summary(node) {
         Some(summary) if node.level > HIGHEST_FUSED_LEVEL => (natural + summary.max_move_m).max(blur_m),
         Some(_) if node.level > 0 => natural.max(blur_m),
@@ -69,10 +69,15 @@ impl Content {
                 _ if !is_near && model.bounds().size().max_element() < texel_m / 2.0 => {}
                 Model::Building(building) => {
                     // A flattened house's floor is known, and its foundation only has to reach far enough down.
-let stance = match building.pad_level {
-    None if is_near => ground.stance(building),
-    _ => Stance::on(building, building.natural.with(building.natural.low - summary.map_or(0.0, |summary| summary.max_move_m))),
-};
+                    let stance = match building.pad_level {
+                        None if is_near => ground.stance(building),
+                        _ => Stance::on(
+                            building,
+                            building
+                                .natural
+                                .with(building.natural.low - summary.map_or(0.0, |summary| summary.max_move_m)),
+                        ),
+                    };
                     let detail = match building.height_m {
                         _ if is_near => Detail::Full,
                         height_m if height_m < texel_m => Detail::Roofs,

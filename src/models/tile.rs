@@ -33,27 +33,32 @@ impl DrawMesh {
             // Natural ground has vertices of its own, so that a slope's foot is a clean crease.
             let is_natural = material == Material::Terrain
                 && face.corners.iter().all(|&corner| tile.lifts[corner as usize].abs() < 0.05);
-            let corners = face.corners.map(|corner| {
-                let copy = &mut copies[corner as usize][if is_natural { 4 } else { material as usize }];
+            let mut corners = face.corners;
+            for corner in &mut corners {
+                let (index, copy) =
+                    (*corner as usize, &mut copies[*corner as usize][if is_natural { 4 } else { material as usize }]);
                 if *copy == u32::MAX {
                     *copy = self.next_index();
-                    self.vertices.push(Vertex {
-                        lift: tile.lifts[corner as usize],
-                        ..self.vertex(tile.mesh.vertices[corner as usize], material)
-                    });
+                    self.vertices
+                        .push(Vertex { lift: tile.lifts[index], ..self.vertex(tile.mesh.vertices[index], material) });
                     normals.push((Vec3::ZERO, is_natural));
                 }
-                *copy
-            });
+                *corner = *copy;
+            }
             self.indices.extend(corners);
             if material == Material::Wall {
                 continue;
             }
-            let [a, b, c] = corners.map(|corner| self.vertices[corner as usize].position);
-            corners.iter().for_each(|&corner| normals[corner as usize - first].0 += (b - a).cross(c - a));
+            if !is_natural {
+                let position = |corner: usize| self.vertices[corners[corner] as usize].position;
+                let normal = (position(1) - position(0)).cross(position(2) - position(0));
+                corners.iter().for_each(|&corner| normals[corner as usize - first].0 += normal);
+            }
             for (from, to) in [(0, 1), (1, 2), (2, 0)] {
                 let shared = sides[face.corners[from] as usize] & sides[face.corners[to] as usize];
-                skirts.extend((shared != 0).then(|| (corners[from], corners[to], shared.trailing_zeros() as u8 + 1)));
+                if shared != 0 {
+                    skirts.push((corners[from], corners[to], shared.trailing_zeros() as u8 + 1));
+                }
             }
         }
         for (vertex, (normal, is_natural)) in self.vertices[first..].iter_mut().zip(normals) {

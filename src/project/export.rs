@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::Built;
 use crate::error::ensure;
-use crate::formats::{self, StagedFile, geojson_out, geotiff, image, ply};
+use crate::formats::{self, StagedFile, geojson_out, geotiff_out, image, ply};
 use crate::geom::Rect;
 use crate::ground::Survey;
 use crate::terrain::Grid;
@@ -95,7 +95,7 @@ impl Built {
                 ExportFormat::Ply => ply::write(file, staged.folder(), ground, |tile| survey.inspect(tile), progress)
                     .map(|()| "the ground".into()),
                 ExportFormat::GeoTiff => {
-                    geotiff::write(file, terrain, grid, &mut survey, progress).map(|()| size.clone())
+                    geotiff_out::write(file, terrain, grid, &mut survey, progress).map(|()| size.clone())
                 }
                 ExportFormat::Png => image::write_heightmap(file, grid, &mut survey, progress)
                     .map(|range| format!("{size}; black is {} m and white is {} m", range.low, range.high)),

@@ -59,7 +59,7 @@ impl Info {
     /// A DEM is described as it is stored; a scene's terrain as it is used.
     pub fn of_file(path: &Path, progress: &Progress) -> Result<Self> {
         if formats::extension(path) == "ron" {
-            return Ok(Project::open(path, progress)?.build().info());
+            return Project::open(path, progress)?.build().info(progress);
         }
         let raster = formats::read_dem(path, progress)?.raster;
         let (range, voids) = crate::terrain::statistics(&raster.heights, |_| false);
@@ -80,7 +80,7 @@ impl Info {
 }
 
 impl Built {
-    pub fn info(&self) -> Info {
+    pub fn info(&self, progress: &Progress) -> Result<Info> {
         let (terrain, surfaces, features) = (&self.ground.terrain, &self.ground.surfaces, self.scene.features());
         let ((range, voids), (width, height)) = (terrain.statistics(), terrain.grid.nodes.into());
         let count = |is_kind: fn(&Feature) -> bool| features.iter().filter(|(_, feature)| is_kind(feature)).count();
@@ -92,7 +92,7 @@ impl Built {
             message: problem.trouble.to_string(),
             ends: if let Trouble::TooSteep { ends, .. } = problem.trouble { Some(ends) } else { None },
         });
-        let volumes = self.ground.volumes();
+        let volumes = self.ground.volumes(progress)?;
         let scene = SceneInfo {
             buildings: count(|feature| matches!(feature, Feature::House(_))),
             roads: count(|feature| matches!(feature, Feature::Road(_))),
@@ -112,7 +112,7 @@ impl Built {
             max: range.high,
             voids,
         };
-        Info { dem, scene: Some(scene) }
+        Ok(Info { dem, scene: Some(scene) })
     }
 }
 

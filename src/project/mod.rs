@@ -48,7 +48,7 @@ impl Project {
 
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
         let scene =
-            Scene::from_ron(&formats::read_text(path)?, &folder_of(path)?).map_err(|error| error.in_file(path))?;
+            Scene::from_ron(&formats::read_text(path)?, &scene_folder(path)?).map_err(|error| error.in_file(path))?;
         Self::load(scene, progress).map_err(|error| error.in_file(path))
     }
 
@@ -79,7 +79,12 @@ impl Project {
 /// Saves atomically, with the terrain's files named relative to `path`.
 pub fn save(scene: &Scene, path: &Path) -> Result<()> {
     refuse_source(scene, path)?;
-    StagedFile::write(path, scene.to_ron(&folder_of(path)?).map_err(|error| error.in_file(path))?.as_bytes())
+    StagedFile::write(path, scene.to_ron(&scene_folder(path)?).map_err(|error| error.in_file(path))?.as_bytes())
+}
+
+/// Where a scene's relative paths start: beside the file itself, not beside a link to it.
+fn scene_folder(path: &Path) -> Result<PathBuf> {
+    folder_of(&dunce::canonicalize(path).unwrap_or(path.to_owned()))
 }
 
 /// A file's folder with links resolved, so that relative paths between folders are true.

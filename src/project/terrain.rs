@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::error::ensure;
 use crate::formats::{self, DemFile};
 use crate::geom::Rect;
-use crate::scene::{Dem, Feature, TerrainSource};
+use crate::scene::{Dem, Feature, HeightUnit, TerrainSource};
 use crate::terrain::{self, Grid, Raster, Target, Terrain};
 use crate::{Progress, Result};
 
@@ -67,7 +67,7 @@ pub fn load(
 
 /// Adds what the scene says about a file to what the file says itself.
 fn interpret(file: DemFile, dem: &Dem, warnings: &mut Vec<String>) -> Result<Raster> {
-    let DemFile { mut raster, is_placed, white, has_unknown_units, names_height_unit } = file;
+    let DemFile { mut raster, is_placed, white, has_unknown_units, height_unit } = file;
     if !is_placed {
         ensure!(dem.files.len() == 1, "does not say where it lies, so it cannot be joined with other files");
         ensure!(dem.cell_size.is_some(), "does not say how far apart its samples are; give a cell size (--cell-size)");
@@ -94,10 +94,24 @@ fn interpret(file: DemFile, dem: &Dem, warnings: &mut Vec<String>) -> Result<Ras
         raster.crs.is_some() || !(has_unknown_units || looks_like_degrees),
         "is not in metres and names no EPSG code; give its coordinate system (--source-crs)"
     );
-    if let Some(crs) = raster.crs.filter(|crs| !crs.is_geographic() && !crs.is_in_metres() && !names_height_unit) {
-        warnings.push(format!(
-            "{crs} is not in metres, and the DEM names no unit for its heights; they are taken as metres"
-        ));
+    if is_placed && raster.crs.is_none() && raster.geo_keys.is_none() {
+        warnings.push("the DEM names no coordinate system, so its coordinates are taken as metres".into());
+    }
+    // Maps in feet nearly always have heights in feet too.
+    let of_plan = raster
+        .crs
+        .and_then(|crs| HeightUnit::named(crs.unit()?))
+        .filter(|&unit| unit != HeightUnit::Metre && white.is_none());
+    if of_plan.is_some() && dem.height_unit.or(height_unit).is_none() {
+        warnings.push(
+            "the DEM is mapped in feet and names no unit for its heights, so they are taken as feet (--height-unit)"
+                .into(),
+        );
+    }
+    if let Some(unit) = dem.height_unit.or(height_unit).or(of_plan).filter(|&unit| unit != HeightUnit::Metre) {
+        raster.heights.par_iter_mut().for_each(|z| *z = (f64::from(*z) * unit.metres()) as f32);
+        // Its own keys may say that the heights are in feet.
+        raster.geo_keys = raster.geo_keys.filter(|_| raster.crs.is_none());
     }
     Ok(raster)
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use feature::{Area, Earthworks, Feature, FeatureId, Fit, House, Overrides};
 pub use history::History;
 pub use road::{Road, RoadClass, RoadPoint, Structure};
-pub use source::{Dem, TerrainSource};
+pub use source::{Dem, HeightUnit, TerrainSource};
 
 use crate::SharedMap;
 

@@ -27,6 +27,9 @@ pub struct Dem {
     /// The heights of black and white in a plain image.
     #[serde(default, skip_serializing_if = "is_default")]
     pub height_range: Option<[f64; 2]>,
+    /// The unit of the DEM's heights, instead of the one that it names.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub height_unit: Option<HeightUnit>,
     /// The scene's CRS, instead of the DEM's own or its UTM zone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub crs: Option<Crs>,
@@ -38,6 +41,36 @@ pub struct Dem {
     pub bounds: Option<[f64; 4]>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub bounds_lonlat: Option<[f64; 4]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum HeightUnit {
+    #[value(name = "m")]
+    Metre,
+    #[value(name = "ft")]
+    Foot,
+    #[value(name = "us-ft")]
+    SurveyFoot,
+}
+
+impl HeightUnit {
+    /// Reads the names that PROJ and GDAL use.
+    pub fn named(name: &str) -> Option<Self> {
+        match name.to_lowercase().as_str() {
+            "m" | "metre" | "metres" | "meter" | "meters" => Some(Self::Metre),
+            "ft" | "foot" | "feet" => Some(Self::Foot),
+            "us-ft" | "ftus" | "us survey foot" | "foot_us" => Some(Self::SurveyFoot),
+            _ => None,
+        }
+    }
+
+    pub fn metres(self) -> f64 {
+        match self {
+            Self::Metre => 1.0,
+            Self::Foot => 0.3048,
+            Self::SurveyFoot => 1200.0 / 3937.0,
+        }
+    }
 }
 
 impl TerrainSource {

@@ -54,7 +54,8 @@ struct BrinkPoint {
     starts_path: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)] pub struct Slopes {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slopes {
     /// Metres up for each metre across.
     pub cut_rise: f64,
     pub fill_rise: f64,
@@ -69,7 +70,7 @@ pub struct Shape {
     /// The shape is wherever these wind round a point.
     pub rings: Vec<Ring>,
     /// The ends of its brinks, path by path.
-brink_points: Vec<BrinkPoint>,
+    brink_points: Vec<BrinkPoint>,
     pub slopes: Slopes,
     pub heights: Range,
     /// How far above the natural ground it lies.
@@ -113,14 +114,19 @@ impl Draft {
             feature,
             kind,
             rings,
-            slopes: Slopes { cut_rise: earthworks.cut_slope.recip(), fill_rise: earthworks.fill_slope.recip(), reach_m: earthworks.reach },
+            slopes: Slopes {
+                cut_rise: earthworks.cut_slope.recip(),
+                fill_rise: earthworks.fill_slope.recip(),
+                reach_m: earthworks.reach,
+            },
             heights: Range::of(points.iter().map(|point| point.at.z)),
             lifts: Range::of(points.iter().map(|point| point.lift.into())),
             brink_points: if earthworks.walls { Vec::new() } else { points.to_vec() },
             rank,
             top,
         }
-    } }
+    }
+}
 
 impl Top {
     #[inline]
@@ -135,7 +141,6 @@ impl Top {
 
 impl Shape {
     pub(super) const SLACK_M: f64 = 1.0;
-
 
     /// The height at a point of the shape where the natural ground is at `natural`.
     #[inline]
@@ -153,7 +158,8 @@ impl Shape {
         let distance = self.bounds.distance(rect) - 0.01;
         distance <= 0.0
             || self.influence().overlaps(rect)
-                && (self.heights.high - distance * self.slopes.fill_rise > heights.low || self.heights.low + distance * self.slopes.cut_rise < heights.high)
+                && (self.heights.high - distance * self.slopes.fill_rise > heights.low
+                    || self.heights.low + distance * self.slopes.cut_rise < heights.high)
     }
 
     pub fn is_paved(&self) -> bool {

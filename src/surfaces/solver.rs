@@ -120,10 +120,11 @@ impl Solver {
                 surfaces.shapes.remove(reach(shape), |held| held == shape);
             }
             for tile in layout.nodes_in(reach(shape).grown(1e-6), 0) {
-    if !touched.ground.contains(&tile) {
-        if surfaces.feels(terrain, tile, shape) { &mut touched.ground } else { &mut touched.near }.insert(tile);
-    }
-}
+                if !touched.ground.contains(&tile) {
+                    if surfaces.feels(terrain, tile, shape) { &mut touched.ground } else { &mut touched.near }
+                        .insert(tile);
+                }
+            }
         }
         // A model that juts over the rim may have its middle outside; its tile must still find it.
         let place =

@@ -71,15 +71,24 @@ impl Surfaces {
             .flat_map_iter(|&tile| self.models_in(layout.rect(tile)));
         models.extend(standing.map(|model| layout.tile_at(model.bounds().centre())).collect::<Vec<_>>());
         // Each node to survey, and whether what it shows has changed.
-        let mut nodes: Vec<(Node, bool)> = models.union(&ground).map(|&node| (node, true)).chain(near.into_iter().map(|node| (node, false))).collect();
+        let mut nodes: Vec<(Node, bool)> =
+            models.union(&ground).map(|&node| (node, true)).chain(near.into_iter().map(|node| (node, false))).collect();
         while !nodes.is_empty() {
             nodes.sort_unstable_by_key(|&(node, has_changed)| (node, !has_changed));
             nodes.dedup_by_key(|(node, _)| *node);
             let summary = |&(node, has_changed): &(Node, bool)| {
                 let children = layout.children(node).filter_map(|child| self.summary(child));
-                let held = if node.level == 0 { self.survey_tile(layout, node) } else { children.fold(Summary::EMPTY, Summary::merged) };
+                let held = if node.level == 0 {
+                    self.survey_tile(layout, node)
+                } else {
+                    children.fold(Summary::EMPTY, Summary::merged)
+                };
                 match self.summary(node).filter(|old| old.shaped == held.shaped && !ground.contains(&node)) {
-                    Some(old) => Summary { revision: if has_changed { revision } else { old.revision }, ground_revision: old.ground_revision, ..held },
+                    Some(old) => Summary {
+                        revision: if has_changed { revision } else { old.revision },
+                        ground_revision: old.ground_revision,
+                        ..held
+                    },
                     None => Summary { revision, ground_revision: revision, ..held },
                 }
             };
@@ -105,7 +114,8 @@ impl Surfaces {
             return false;
         }
         // On a hillside, a tile's range of heights is too wide to tell.
-        let blocks = (0..16).map(|i| UVec2::new(i % 4, i / 4) * BLOCK).filter(|first| first.cmplt(layout.cells_of(tile)).all());
+        let blocks =
+            (0..16).map(|i| UVec2::new(i % 4, i / 4) * BLOCK).filter(|first| first.cmplt(layout.cells_of(tile)).all());
         blocks.map(|first| tile.first_cell() + first).any(|first| {
             let rect = Rect { min: layout.world(first.as_dvec2()), max: layout.world((first + BLOCK).as_dvec2()) };
             shape.influence().overlaps(rect) && shape.can_affect(rect, terrain.heights_in(first, BLOCK).grown(moved_m))

@@ -43,8 +43,9 @@ impl Crs {
         self.parameter("proj") == Some("longlat")
     }
 
-    pub fn is_in_metres(self) -> bool {
-        self.parameter("units") == Some("m")
+    /// PROJ's name for the unit of a projected system, such as `m` or `us-ft`.
+    pub fn unit(self) -> Option<&'static str> {
+        self.parameter("units")
     }
 
     /// Whether a unit is a metre on the ground. World-wide projections such as Web Mercator stretch it.
@@ -53,7 +54,7 @@ impl Crs {
             "utm", "tmerc", "lcc", "somerc", "omerc", "stere", "sterea", "krovak", "cass", "nzmg", "poly", "aea",
             "laea",
         ];
-        self.is_in_metres() && self.parameter("proj").is_some_and(|name| REGIONAL.contains(&name))
+        self.unit() == Some("m") && self.parameter("proj").is_some_and(|name| REGIONAL.contains(&name))
     }
 }
 
@@ -99,7 +100,9 @@ impl Transform {
     /// The identity if either system is unknown or both are the same.
     pub fn new(from: Option<Crs>, to: Option<Crs>) -> Result<Self> {
         let projection = |crs: Crs| {
-            Proj::from_proj_string(crs.definition())
+            // NAD27 is defined by grids that are not at hand. EPSG's mean shift for the United States is within about 10 m of them.
+            let definition = crs.definition().replace("+datum=NAD27", "+ellps=clrk66 +towgs84=-8,160,176");
+            Proj::from_proj_string(&definition)
                 .map_err(|cause| Error::invalid(format!("cannot convert {crs}: {cause}")))
         };
         Ok(Self(match (from, to) {

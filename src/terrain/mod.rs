@@ -34,6 +34,7 @@ pub struct Terrain {
     /// One bit for each node; empty if there are no voids.
     voids: Vec<u64>,
     relief: relief::Pyramid,
+    dem_cells_per_cell: f64,
 }
 
 impl Terrain {
@@ -49,7 +50,16 @@ impl Terrain {
         }
         let layout = Layout::new(grid.origin, grid.cell_m, grid.nodes - 1);
         let relief = relief::Pyramid::new(&heights, grid.nodes);
-        Ok(Self { grid, layout, crs, geo_keys: None, heights, voids, relief })
+        Ok(Self {
+            grid,
+            layout,
+            crs,
+            geo_keys: None,
+            heights,
+            voids,
+            relief,
+            dem_cells_per_cell: 0.5f64.powi(layout.division as i32),
+        })
     }
 
     /// Builds a terrain without a CRS from a function of the world position.
@@ -97,10 +107,11 @@ impl Terrain {
     #[inline]
     pub fn height_in_cells(&self, cells: DVec2) -> f64 {
         let last = self.grid.nodes - 1;
-        let at = (cells / f64::from(1 << self.layout.division)).clamp(DVec2::ZERO, last.as_dvec2());
+        let at = (cells * self.dem_cells_per_cell).clamp(DVec2::ZERO, last.as_dvec2());
         let cell = at.as_uvec2().min(last - 1);
         let (south, width) = (self.grid.index(cell), self.grid.nodes.x as usize);
-        let corners = [south, south + 1, south + width, south + width + 1].map(|i| f64::from(self.heights[i]));
+        let height = |index: usize| f64::from(self.heights[index]);
+        let corners = [height(south), height(south + 1), height(south + width), height(south + width + 1)];
         plane::cell_surface(corners, at - cell.as_dvec2())
     }
 
@@ -138,7 +149,8 @@ impl Terrain {
     /// The range of heights in a square of the layout's cells, whose side is a power of two that divides `first`.
     pub fn heights_in(&self, first: UVec2, side: u32) -> Range {
         // The extremes lie at the square's corners or at the DEM nodes in it.
-        let (size, step) = ((self.layout.cells - first).min(UVec2::splat(side)), side.min(1 << self.layout.division) as usize);
+        let (size, step) =
+            ((self.layout.cells - first).min(UVec2::splat(side)), side.min(1 << self.layout.division) as usize);
         let points = (0..=size.y).step_by(step).flat_map(|y| (0..=size.x).step_by(step).map(move |x| UVec2::new(x, y)));
         Range::of(points.map(|at| self.height_in_cells((first + at).as_dvec2())))
     }

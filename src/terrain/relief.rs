@@ -70,26 +70,33 @@ fn halving_error(heights: &[f32], nodes: UVec2, first: UVec2, stride: u32) -> f6
     let last = nodes - 1;
     let height = |at: UVec2| heights[at.y as usize * nodes.x as usize + at.x as usize];
     let end = (first + TILE_CELLS * stride).min(last);
-    let mut error = 0.0f32;
-    for y in (first.y..end.y).step_by(stride as usize) {
-        for x in (first.x..end.x).step_by(stride as usize) {
-            let low = UVec2::new(x, y);
-            let (middle, high) = ((low + stride / 2).min(last), (low + stride).min(last));
-            let [sw, se, nw, ne] = [low, low.with_x(high.x), low.with_y(high.y), high].map(height);
-            let between = [middle, middle.with_y(y), middle.with_x(x), middle.with_y(high.y), middle.with_x(high.x)];
-            if high == low + stride {
-                for (at, sum) in between.into_iter().zip([sw + ne, sw + se, sw + nw, nw + ne, se + ne]) {
-                    let off = (height(at) - sum / 2.0).abs();
-                    error = if off > error { off } else { error };
-                }
-            } else {
-                // A cell cut short by the rim: its diagonal is not the finer cells', so allow for its twist.
-                for at in between {
-                    let share: DVec2 = (at - low).as_dvec2() / (high - low).as_dvec2();
-                    let coarse = plane::cell_surface([sw, se, nw, ne].map(f64::from), share) as f32;
-                    error = error.max((height(at) - coarse).abs() + (sw + ne - se - nw).abs() / 4.0);
-                }
-            }
+    let (whole, half) = ((end - first) / stride, stride as usize / 2);
+    let mut errors = [0.0f32; TILE_CELLS as usize];
+    for y in (0..whole.y).map(|row| first.y + row * stride) {
+        let row = |y: u32| &heights[y as usize * nodes.x as usize + first.x as usize..][..=(whole.x * stride) as usize];
+        let (south, middle, north) = (row(y), row(y + stride / 2), row(y + stride));
+        for (error, west) in errors.iter_mut().zip((0..south.len() - 1).step_by(2 * half)) {
+            let (centre, east) = (west + half, west + 2 * half);
+            let off = |z: f32, a: f32, b: f32| (z - (a + b) / 2.0).abs();
+            let most = |a: f32, b: f32| if b > a { b } else { a };
+            let along =
+                most(off(south[centre], south[west], south[east]), off(north[centre], north[west], north[east]));
+            let across = most(off(middle[west], south[west], north[west]), off(middle[east], south[east], north[east]));
+            *error = most(most(*error, off(middle[centre], south[west], north[east])), most(along, across));
+        }
+    }
+    let mut error = errors.into_iter().fold(0.0, f32::max);
+    // A cell cut short by the rim: its diagonal is not the finer cells', so allow for its twist.
+    let cells = (end - first).map(|length| length.div_ceil(stride));
+    let short =
+        (0..cells.y).flat_map(|y| (if y < whole.y { whole.x } else { 0 }..cells.x).map(move |x| UVec2::new(x, y)));
+    for low in short.map(|cell| first + cell * stride) {
+        let (middle, high) = ((low + stride / 2).min(last), (low + stride).min(last));
+        let [sw, se, nw, ne] = [low, low.with_x(high.x), low.with_y(high.y), high].map(height);
+        for at in [middle, middle.with_y(low.y), middle.with_x(low.x), middle.with_y(high.y), middle.with_x(high.x)] {
+            let share: DVec2 = (at - low).as_dvec2() / (high - low).as_dvec2();
+            let coarse = plane::cell_surface([sw, se, nw, ne].map(f64::from), share) as f32;
+            error = error.max((height(at) - coarse).abs() + (sw + ne - se - nw).abs() / 4.0);
         }
     }
     f64::from(error)

@@ -86,17 +86,26 @@ impl<'a> Source<'a> {
         ensure!(raster.crs.is_some() == crs.is_some(), "only some of the DEM files have a coordinate system");
         let scene_from_file = Transform::new(raster.crs, crs)?;
         let place = |sample: DVec2| scene_from_file.apply(raster.world_from_sample.transform_point2(sample));
-        let samples = Rect { min: DVec2::ZERO, max: (raster.size - 1).as_dvec2() };
+        let (file_from_scene, sample_from_file) =
+            (Transform::new(crs, raster.crs)?, raster.world_from_sample.inverse());
+        let mut samples = Rect { min: DVec2::ZERO, max: (raster.size - 1).as_dvec2() };
+        if let Some(wanted) = wanted {
+            // Only this part has to fit the scene's projection; the file may cover the globe.
+            let part = Rect::of(
+                wanted.rim().into_iter().map(|at| sample_from_file.transform_point2(file_from_scene.apply(at))),
+            );
+            samples = Some(samples.intersection(part.grown(2.0))).filter(|part| !part.is_empty()).unwrap_or(samples);
+        }
         let edge: Ring = samples.rim().into_iter().map(place).collect();
         ensure!(
             edge.iter().all(|point| point.is_finite()),
-            "covers too much of the Earth for one projection; crop it first"
+            "covers too much of the Earth for one projection; give bounds to crop it to"
         );
         let step = |axis: DVec2| place(samples.centre() + axis).distance(place(samples.centre()));
         Ok(Self {
             raster,
-            file_from_scene: Transform::new(crs, raster.crs)?,
-            sample_from_file: raster.world_from_sample.inverse(),
+            file_from_scene,
+            sample_from_file,
             covered: rectangle_inside(edge, wanted),
             cell_m: step(DVec2::X).min(step(DVec2::Y)),
         })

@@ -107,7 +107,7 @@ impl App {
         let Some(editor) = &self.editor else { return matches!(command, New | Open | OpenSample | Quit) };
         match command {
             Undo => editor.history().undo_name().is_some() || editor.is_mid_gesture(),
-            Redo => editor.history().redo_name().is_some(),
+            Redo => editor.history().redo_name().is_some() && !editor.is_mid_gesture(),
             Delete => !editor.selected.features.is_empty(),
             TurnLeft | TurnRight => !editor.selected.features.is_empty() || editor.tool() == ToolKind::House,
             _ => true,

@@ -155,6 +155,10 @@ impl eframe::App for App {
         egui::Panel::bottom("status").show(ui, |ui| self.status_bar(ui));
         egui::Panel::right("inspector").resizable(false).exact_size(270.0).show(ui, |ui| {
             let Some(editor) = &mut self.editor else { return };
+            // A job works on the scene as it was when the job began.
+            if self.job.is_some() {
+                ui.disable();
+            }
             egui::Panel::bottom("problems").frame(egui::Frame::NONE).show(ui, |ui| panels::problems(ui, editor));
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| inspector::show(ui, editor));
             // One drag of a value, or one typed entry, is one step.

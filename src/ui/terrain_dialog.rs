@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use super::widgets::{self, Answer};
 use crate::geom::Rect;
 use crate::project::{Needs, Project};
-use crate::scene::{Dem, Feature, TerrainSource};
+use crate::scene::{Dem, Feature, HeightUnit, TerrainSource};
 use crate::terrain::Terrain;
 
 const PICTURE_POINTS: f64 = 300.0;
@@ -116,7 +116,11 @@ impl TerrainDialog {
                     widgets::number(ui, "Black is at", low, Feature::LEVELS_M, " m");
                     widgets::number(ui, "White is at", high, Feature::LEVELS_M, " m");
                 }
-                None => widgets::fact(ui, "Heights", format!("{:.0} to {:.0} m", heights.low, heights.high)),
+                None => {
+                    widgets::fact(ui, "Heights", format!("{:.0} to {:.0} m", heights.low, heights.high));
+                    let units = [(None, "Auto"), (Some(HeightUnit::Metre), "m"), (Some(HeightUnit::Foot), "ft")];
+                    widgets::choice(ui, "Stored in", &mut self.dem.height_unit, &units);
+                }
             }
         });
         if self.needs != Needs::default() {

@@ -22,7 +22,13 @@ fn slopes_keep_their_angle_and_volume_on_fine_and_coarse_dems() {
         }
         let exact =
             depth * (30.0 * 20.0 + 100.0 * depth * run / 2.0 + std::f64::consts::PI * (depth * run).powi(2) / 3.0);
-        assert_near((ground.volumes().fill_m3 + ground.volumes().cut_m3) / exact, 1.0, 0.01);
+        assert_near(
+            (ground.volumes(&Default::default()).unwrap().fill_m3
+                + ground.volumes(&Default::default()).unwrap().cut_m3)
+                / exact,
+            1.0,
+            0.01,
+        );
     }
 }
 

@@ -176,3 +176,24 @@ fn a_damaged_file_is_refused_by_name_or_gives_only_sound_features() {
         "a cut file must not pass for a whole one"
     );
 }
+
+#[test]
+fn a_building_that_the_map_repeats_is_taken_once() {
+    let outline = r#"<way id="6"><nd ref="1"/><nd ref="2"/><nd ref="3"/><nd ref="1"/>"#;
+    let map =
+        OSM.replace(r#"<member type="way" ref="7" role="outer"/>"#, "").replace(r#"<way id="6">"#, r#"<way id="66">"#);
+    let map =
+        map.replace("<relation", &format!(r#"{outline}</way>{outline}<tag k="building" v="yes"/></way><relation"#));
+    let report = Site::new()
+        .import(
+            "a.osm",
+            map.replace(r#"lon="9.0008" lat="48.7538""#, r#"lon="9.0011" lat="48.7536""#),
+            ImportOptions::default(),
+        )
+        .unwrap()
+        .report;
+    assert_eq!(
+        (report.buildings, &report.left_out["building: its multipolygon is taken instead"]),
+        (1, &vec!["way 6".to_owned()])
+    );
+}

@@ -118,7 +118,7 @@ fn a_peak_between_the_corners_sets_a_raised_floor() {
     let stance = ground.stance(ground.surfaces.building(id).unwrap());
     assert_near(stance.base, 328.0, 1e-6);
     assert_near(stance.foundation, 322.5, 1e-3);
-    assert_eq!(ground.volumes(), Default::default());
+    assert_eq!(ground.volumes(&Default::default()).unwrap(), Default::default());
 }
 
 #[test]
@@ -217,8 +217,8 @@ fn an_edit_rebuilds_only_the_tiles_that_it_reaches() {
     for node in before.layout().nodes_in(before.terrain.extent(), 0) {
         let is_reached = before.layout().rect(node).overlaps(Rect::from_sides([0.0, 0.0, 62.0, 60.0]));
         let (old, new) = (before.tile(node), after.tile(node));
-assert!(std::sync::Arc::ptr_eq(&old, &new) || is_reached, "{node:?} was rebuilt");
-assert!(*new == after.fuse(node), "{node:?} is out of date");
+        assert!(std::sync::Arc::ptr_eq(&old, &new) || is_reached, "{node:?} was rebuilt");
+        assert!(*new == after.fuse(node), "{node:?} is out of date");
     }
 }
 

@@ -61,7 +61,7 @@ fn pins_hold_in_the_open_at_an_end_and_in_a_junction() {
 fn an_existing_road_moves_no_earth_and_sets_the_height_of_one_that_joins_it() {
     let mut project = project(1.0, rolling);
     project.scene.add(Road { existing: true, ..road(&[(20.0, 120.0), (120.0, 120.0), (220.0, 120.0)]) });
-    assert_eq!(project.build().ground.volumes(), Default::default());
+    assert_eq!(project.build().ground.volumes(&Default::default()).unwrap(), Default::default());
     let new = project.scene.add(road(&[(120.0, 120.0), (125.0, 220.0)]));
     let built = project.build();
     for at in [dvec2(120.0, 120.0), dvec2(120.0, 122.9), dvec2(112.0, 122.0)] {

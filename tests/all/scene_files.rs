@@ -128,7 +128,23 @@ fn a_damaged_scene_is_refused_or_builds_a_closed_ground() {
 #[test]
 fn the_scene_in_the_manual_builds() {
     let text = include_str!("../../docs/scene-format.md").split("```").nth(1).unwrap().trim_start_matches("ron");
-    let info =
-        Project::load(Scene::from_ron(text, Path::new("")).unwrap(), &Progress::default()).unwrap().build().info();
+    let info = Project::load(Scene::from_ron(text, Path::new("")).unwrap(), &Progress::default())
+        .unwrap()
+        .build()
+        .info(&Progress::default())
+        .unwrap();
     assert!(info.scene.is_some_and(|scene| (scene.roads, scene.buildings) == (1, 1) && scene.fill_m3 > 0.0));
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_through_a_link_keeps_the_real_scene_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let (real, link) = (folder.path().join("deep/town.ron"), folder.path().join("link.ron"));
+    fs::create_dir(folder.path().join("deep")).unwrap();
+    let scene = Scene::new(TerrainSource::Dem(Dem { files: vec![write_dem(folder.path(), 10.0)], ..Dem::default() }));
+    project::save(&scene, &real).unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    project::save(&Project::open(&link, &Progress::default()).unwrap().scene, &link).unwrap();
+    assert!(link.is_symlink() && Project::open(&real, &Progress::default()).is_ok());
 }

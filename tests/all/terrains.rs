@@ -146,3 +146,55 @@ fn a_damaged_dem_is_refused_by_name_or_has_finite_heights() {
         }
     }
 }
+
+#[test]
+fn heights_in_feet_become_metres() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("feet.tif");
+    let height = |builder: GeoTiffBuilder, height_unit| {
+        builder
+            .origin(5e6, 4e6)
+            .pixel_scale(30.0, 30.0)
+            .write_2d(&path, ndarray::Array2::from_elem((9, 9), 1000f32).view())
+            .unwrap();
+        let project = open(&[&path], Dem { height_unit, ..Dem::default() }).unwrap();
+        (project.terrain.statistics().0.high.round(), project.warnings.len())
+    };
+    let dem = |code| GeoTiffBuilder::new(9, 9).projected_epsg(code);
+    assert_eq!(height(dem(26910).vertical_epsg(6360), None), (305.0, 0));
+    assert_eq!(height(dem(3089), None), (305.0, 1), "a map in feet");
+    assert_eq!(height(dem(3089), Some(hilltown::scene::HeightUnit::Metre)), (1000.0, 0));
+}
+
+#[test]
+fn blocks_that_a_sparse_file_leaves_out_are_voids() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, samples) = (
+        folder.path().join("sparse.tif"),
+        ndarray::Array2::from_shape_fn((20, 20), |(row, _)| if row < 16 { 0f32 } else { 7.0 }),
+    );
+    let builder = GeoTiffBuilder::new(20, 20).epsg(32632).origin(0.0, 20.0).pixel_scale(1.0, 1.0).tile_size(16, 16);
+    builder.nodata("-1").sparse(true).write_2d(&path, samples.view()).unwrap();
+    let (range, voids) = open(&[&path], Dem::default()).unwrap().terrain.statistics();
+    assert_eq!((range.low, voids), (7.0, 16 * 20));
+}
+
+#[test]
+fn a_dem_of_the_whole_globe_can_be_cropped() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, samples) =
+        (folder.path().join("globe.tif"), ndarray::Array2::from_shape_fn((360, 720), |(row, _)| row as f32));
+    GeoTiffBuilder::new(720, 360)
+        .epsg(4326)
+        .origin(-180.0, 90.0)
+        .pixel_scale(0.5, 0.5)
+        .write_2d(&path, samples.view())
+        .unwrap();
+    let terrain =
+        open(&[&path], Dem { bounds_lonlat: Some([8.0, 45.0, 10.0, 47.0]), ..Dem::default() }).unwrap().terrain;
+    assert_near(
+        terrain.height(Transform::new(Some(Crs::WGS84), terrain.crs).unwrap().apply(dvec2(9.0, 46.0))),
+        87.5,
+        0.01,
+    );
+}

@@ -171,5 +171,9 @@ fn transformed(bench: &Bench, transform: DAffine2) -> Scene {
         feature.move_points(to);
         scene.put(id, feature);
     }
+    // Joining is worth its cost for a few roads, not for a whole district.
+    for &id in bench.selected.features.iter().filter(|_| moves.len() <= 200) {
+        junctions::connect(&mut scene, bench.ground, id, bench.ground.terrain.extent());
+    }
     scene
 }

@@ -85,7 +85,8 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
     );
     let mut ways = extract
         .scan(Kind::Way, progress, |way| way.members.iter().any(|id| nodes.contains_key(id)).then(|| group(way)))?;
-    ways.sort_by_key(|way| way.id);
+    // Overpass can list a way twice, once without its tags.
+    ways.sort_by_key(|way| (way.id, way.tags.0.is_empty()));
     ways.dedup_by_key(|way| way.id);
     let near: FxHashSet<Id> = ways.iter().map(|way| way.id).collect();
     let relations = extract.scan(Kind::Relation, progress, |relation| {
@@ -112,8 +113,30 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
     }
 
     let builder = Builder { import, nodes, transform: Transform::new(Some(Crs::WGS84), import.crs)? };
+    // Old maps tag a multipolygon's outer way as well, which would fill its courtyard.
+    let is_outer = |way: &Group| {
+        let bounds = |nodes: &[Id]| Rect::of(nodes.iter().filter_map(|id| builder.nodes.get(id)).copied());
+        let whole = |relation: &Group| {
+            relation
+                .members
+                .iter()
+                .filter_map(|id| outlines.get(id))
+                .fold(Rect::EMPTY, |all, way| all.union(bounds(way)))
+        };
+        let mut holders = relations.iter().filter(|relation| relation.members.contains(&way.id));
+        parts.contains(&way.id)
+            && way.tags.word("building").is_some()
+            && holders.any(|relation| whole(relation) == bounds(&way.members))
+    };
+    let outcomes = |way| {
+        if is_outer(way) {
+            vec![Outcome::LeftOut("building: its multipolygon is taken instead".into())]
+        } else {
+            builder.way(way)
+        }
+    };
     let from_ways =
-        ways.par_iter().flat_map_iter(|way| builder.way(way).into_iter().map(|outcome| ("way", way.id, outcome)));
+        ways.par_iter().flat_map_iter(|way| outcomes(way).into_iter().map(|outcome| ("way", way.id, outcome)));
     let from_relations = relations.par_iter().map(|relation| {
         let ways: Option<Vec<&Vec<Id>>> = relation.members.iter().map(|id| outlines.get(id)).collect();
         ("relation", relation.id, builder.building(&relation.tags, ways.as_deref()))
