@@ -7,6 +7,7 @@ use crate::geom::Rect;
 use crate::ground::Ground;
 use crate::lod::View;
 use crate::scene::{Feature, FeatureId, Scene};
+use crate::terrain::Terrain;
 
 /// More outlines than this cost more than they tell.
 const MAX_OUTLINED: usize = 500;
@@ -77,4 +78,17 @@ pub fn of_selection(scene: &Scene, ground: &Ground, view: &View, selected: &Sele
 pub fn has_point_handles(view: &View, points: &[DVec3], selected: &Selected) -> bool {
     let size_m = Rect::of(points.iter().map(|point| point.truncate())).size().max_element();
     selected.features.len() == 1 && points.first().is_some_and(|&first| size_m > 45.0 * view.metres_per_pixel(first))
+}
+
+/// The drawn lines of features whose ground is not built yet.
+pub fn sketch(wanted: &Scene, built: &Scene, terrain: &Terrain) -> Vec<Mark> {
+    // Before the first frame everything is waiting, and listing it would hold up the window.
+    let waiting =
+        if wanted.len().abs_diff(built.len()) > MAX_OUTLINED { Vec::new() } else { wanted.differences(built) };
+    let features = waiting.into_iter().take(MAX_OUTLINED).filter_map(|id| wanted.get(id));
+    let paths = features.flat_map(|feature| match feature {
+        Feature::Road(_) => vec![feature.points().collect()],
+        _ => feature.rings().iter().map(|ring| ring.iter().chain(ring.first()).copied().collect::<Vec<_>>()).collect(),
+    });
+    paths.map(|path| Mark::Line(path.into_iter().map(|at: DVec2| at.extend(terrain.height(at))).collect())).collect()
 }

@@ -253,6 +253,9 @@ impl Editor {
         let (view, shown) = (self.camera.view(), &self.frame.shown);
         let mut marks = marks::of_selection(&shown.scene, &shown.ground, &view, &self.selected);
         marks.extend(self.tool.marks(&shown.ground));
+        // An edit too large to build within a frame is sketched until its ground arrives.
+        let wanted = self.draft.as_ref().unwrap_or(self.scene());
+        marks.extend(marks::sketch(wanted, &shown.scene, self.terrain()));
         marks
     }
 

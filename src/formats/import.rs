@@ -39,6 +39,8 @@ pub struct Report {
     /// By cause, the names that the file has for the shapes.
     pub repaired: BTreeMap<String, Vec<String>>,
     pub left_out: BTreeMap<String, Vec<String>>,
+    /// OpenStreetMap ways of any kind that were passed over unread, as they lie far from the terrain.
+    pub far_ways: usize,
 }
 
 /// What became of one shape.
@@ -125,6 +127,9 @@ impl fmt::Display for Report {
                     names[..names.len().min(EXAMPLES)].join(", ")
                 )?;
             }
+        }
+        if self.far_ways > 0 {
+            write!(f, "\n  passed over {} ways far from the terrain", self.far_ways)?;
         }
         Ok(())
     }

@@ -78,9 +78,9 @@ impl Content {
                                 .with(building.natural.low - summary.map_or(0.0, |summary| summary.max_move_m)),
                         ),
                     };
-                    let detail = match building.height_m {
+                    let detail = match building.height_m + stance.base - building.natural.low + gap_m {
                         _ if is_near => Detail::Full,
-                        height_m if height_m < texel_m => Detail::Roofs,
+                        walls_m if walls_m < error_m => Detail::Roofs,
                         _ => Detail::Blocks,
                     };
                     // The ground that is drawn may lie lower than the true one, here or in a coarser neighbour.

@@ -21,13 +21,18 @@ impl DrawMesh {
         let (half, outer) = (span.half_width_m, span.half_width_m + Span::WALL_M);
         let ends = [(span.points[0], -1.0), (span.points[span.points.len() - 1], 1.0)];
         let ends = ends.into_iter().zip(span.ends).filter(|(_, stops)| *stops).map(|(end, _)| end);
-        self.sweep(span, &[(-half, 0.0), (half, 0.0)], Material::Asphalt);
+        self.sweep(span, Material::Asphalt, |_| vec![(-half, 0.0), (half, 0.0)]);
         if span.structure == Structure::Bridge {
-            let side =
-                [(half, 0.0), (half, PARAPET_M), (outer, PARAPET_M), (outer, -DECK_M / 2.0), (half * 0.6, -DECK_M)];
-            let section: Vec<_> =
-                side.into_iter().chain(side.into_iter().rev().map(|(left, up)| (-left, up))).collect();
-            self.sweep(span, &section, Material::Concrete);
+            self.sweep(span, Material::Concrete, |point| {
+                let side = |has_parapet: bool| {
+                    let top = if has_parapet { PARAPET_M } else { -0.2 };
+                    [(half, 0.0), (half, top), (outer, top), (outer, -DECK_M / 2.0), (half * 0.6, -DECK_M)]
+                };
+                side(point.parapets[1])
+                    .into_iter()
+                    .chain(side(point.parapets[0]).into_iter().rev().map(|(left, up)| (-left, up)))
+                    .collect()
+            });
             let down_to_ground = |point: &DeckPoint| (point.natural - point.at.z).min(0.0) - FOOTING_M;
             for point in span.points.iter().filter(|point| point.pier) {
                 self.block(
@@ -46,7 +51,11 @@ impl DrawMesh {
                     [down_to_ground(&point), -0.3],
                     Material::Concrete,
                 );
-                for left in [[half, outer], [-outer, -half]] {
+                for (left, _) in [[-outer, -half], [half, outer]]
+                    .into_iter()
+                    .zip(point.parapets)
+                    .filter(|(_, has_parapet)| *has_parapet)
+                {
                     self.block(
                         &point,
                         [-0.3, 0.3],
@@ -58,18 +67,16 @@ impl DrawMesh {
             }
         } else {
             let top = Span::TUBE_HEIGHT_M;
-            self.sweep(
-                span,
-                &[
+            self.sweep(span, Material::Concrete, |_| {
+                vec![
                     (-outer, -1.0),
                     (-outer, top - 1.0),
                     (1.0 - outer, top),
                     (outer - 1.0, top),
                     (outer, top - 1.0),
                     (outer, -1.0),
-                ],
-                Material::Concrete,
-            );
+                ]
+            });
             for (point, outward) in ends {
                 let along = sorted([0.1 * outward, -0.8 * outward]);
                 self.block(&point, along, [-outer - 0.5, outer + 0.5], [-1.0, top + 0.7], Material::Concrete);
@@ -88,10 +95,12 @@ impl DrawMesh {
     }
 
     /// Draws a cross section along the span. Its faces are seen from above where it runs to the left.
-    fn sweep(&mut self, span: &Span, section: &[(f64, f64)], material: Material) {
-        let (first, count) = (self.next_index(), section.len() as u32);
+    fn sweep(&mut self, span: &Span, material: Material, section: impl Fn(&DeckPoint) -> Vec<(f64, f64)>) {
+        let (first, count) = (self.next_index(), section(&span.points[0]).len() as u32);
         for point in &span.points {
-            section.iter().for_each(|&corner| self.vertices.push(self.vertex(place(point, corner), material)));
+            section(point)
+                .into_iter()
+                .for_each(|corner| self.vertices.push(self.vertex(place(point, corner), material)));
         }
         for row in (0..span.points.len() as u32 - 1).map(|row| first + row * count) {
             (row..row + count - 1).for_each(|i| self.quad([i, i + count, i + count + 1, i + 1]));

@@ -42,6 +42,8 @@ pub struct DeckPoint {
     pub forward: DVec2,
     pub natural: f64,
     pub pier: bool,
+    /// Whether the right and the left edge have a parapet. One would block a road that merges there.
+    pub parapets: [bool; 2],
 }
 
 impl Span {

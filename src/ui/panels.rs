@@ -55,6 +55,10 @@ impl App {
                 );
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                // The worker asks for a repaint with each frame, so this needs no animation of its own.
+                if self.editor.as_ref().is_some_and(|editor| !editor.live().is_idle()) {
+                    ui.weak("Building…");
+                }
                 if let Some(at) = self.viewport.cursor {
                     ui.monospace(format!("{:.1}, {:.1}   {:.2} m", at.x, at.y, at.z));
                 }

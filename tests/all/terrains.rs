@@ -171,12 +171,12 @@ fn blocks_that_a_sparse_file_leaves_out_are_voids() {
     let folder = tempfile::tempdir().unwrap();
     let (path, samples) = (
         folder.path().join("sparse.tif"),
-        ndarray::Array2::from_shape_fn((20, 20), |(row, _)| if row < 16 { 0f32 } else { 7.0 }),
+        ndarray::Array2::from_shape_fn((32, 32), |(row, _)| if row < 16 { 0f32 } else { 7.0 }),
     );
-    let builder = GeoTiffBuilder::new(20, 20).epsg(32632).origin(0.0, 20.0).pixel_scale(1.0, 1.0).tile_size(16, 16);
+    let builder = GeoTiffBuilder::new(32, 32).epsg(32632).origin(0.0, 20.0).pixel_scale(1.0, 1.0).tile_size(16, 16);
     builder.nodata("-1").sparse(true).write_2d(&path, samples.view()).unwrap();
     let (range, voids) = open(&[&path], Dem::default()).unwrap().terrain.statistics();
-    assert_eq!((range.low, voids), (7.0, 16 * 20));
+    assert_eq!((range.low, voids), (7.0, 16 * 32));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod pbf;
 mod xml;
 
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::DVec2;
 use rayon::prelude::*;
@@ -83,8 +84,13 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
         "holds nothing near the terrain, which lies at {:.4?} (west, south, east, north)",
         window.sides()
     );
-    let mut ways = extract
-        .scan(Kind::Way, progress, |way| way.members.iter().any(|id| nodes.contains_key(id)).then(|| group(way)))?;
+    let far_ways = AtomicUsize::new(0);
+    let mut ways = extract.scan(Kind::Way, progress, |way| {
+        let is_near = way.members.iter().any(|id| nodes.contains_key(id));
+        far_ways.fetch_add(usize::from(!is_near), Relaxed);
+        is_near.then(|| group(way))
+    })?;
+    import.report.far_ways = far_ways.into_inner();
     // Overpass can list a way twice, once without its tags.
     ways.sort_by_key(|way| (way.id, way.tags.0.is_empty()));
     ways.dedup_by_key(|way| way.id);

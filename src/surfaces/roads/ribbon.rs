@@ -137,7 +137,25 @@ fn span(network: &Network, stretch: &Stretch, first: usize, last: usize) -> Span
         let stops = arms().count() == 1 || arms().any(|(_, arm)| arm.structure() != stretch.structure());
         stops && [first, last][end] == end * stretch.last()
     });
+    let neighbours: Vec<_> = network
+        .near(stretch.bounds_of(first, last).grown(stretch.half_width()))
+        .filter(|(_, other)| !std::ptr::eq(*other, stretch))
+        .collect();
+    let merges = |i: usize, side: f64| {
+        let edge = stretch.edge(i, side);
+        neighbours.iter().any(|(run, other)| {
+            (run.first..run.last).any(|j| {
+                // Past a segment's ends lies the next span of the same bridge, whose parapet carries on from this one.
+                let is_beside =
+                    (0.01..0.99).contains(&plane::project(edge, other.segment(j))) || j > 0 && j + 1 < other.last();
+                is_beside
+                    && plane::distance_to_segment(edge, other.segment(j)) < other.half_width() - 0.2
+                    && (other.heights()[j] - stretch.heights()[i]).abs() < 2.0
+            })
+        })
+    };
     let point = |i: usize| DeckPoint {
+        parapets: [-1.0, 1.0].map(|side| !merges(i, side)),
         at: stretch.stations[i].at.extend(stretch.heights()[i]),
         forward: stretch.stations[i].forward,
         natural: stretch.ground[i],
