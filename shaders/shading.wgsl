@@ -6,10 +6,10 @@
 const TERRAIN = 0u;
 const WALL = 3u;
 const BUILDING = 4u;
-// By material: terrain, asphalt, pad, wall, building, concrete, shadow.
+// By material: terrain, asphalt, pad, wall, building, concrete, shadow, guide.
 const MATERIALS = array(
     vec3(0.0), vec3(0.085, 0.088, 0.097), vec3(0.50, 0.45, 0.35), vec3(0.40, 0.38, 0.36),
-    vec3(0.0), vec3(0.52, 0.52, 0.50), vec3(0.004),
+    vec3(0.0), vec3(0.52, 0.52, 0.50), vec3(0.004), vec3(0.85, 0.12, 0.62),
 );
 const FACADES = array(vec3(0.84, 0.80, 0.70), vec3(0.86, 0.84, 0.80), vec3(0.80, 0.64, 0.44), vec3(0.72, 0.56, 0.48));
 const LEVELS = array(

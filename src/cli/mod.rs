@@ -132,12 +132,23 @@ fn new(arguments: New, progress: &Progress) -> Result<String> {
     if formats::extension(&path) != "ron" {
         return Err(Error::file(&path, "a scene's name must end in .ron"));
     }
-    let dem = Dem { files: terrain, cell_size, height_range, height_unit, crs, source_crs, bounds, bounds_lonlat };
+    let dem = Dem {
+        files: terrain,
+        cell_size,
+        height_range,
+        height_unit,
+        crs,
+        source_crs,
+        bounds,
+        bounds_lonlat,
+        checksum: None,
+    };
     let Project { mut scene, terrain, .. } = warned(Project::new(TerrainSource::Dem(dem), progress)?);
     let mut lines = Vec::new();
     for file in add {
         let report =
-            Imported::read(&file, &terrain, ImportOptions { fit, paths, source_crs }, progress)?.add_to(&mut scene);
+            Imported::read(&file, &terrain, ImportOptions { fit, paths, source_crs, as_guides: false }, progress)?
+                .add_to(&mut scene);
         lines.push(format!("{}: {report}", file.display()));
     }
     let previous = std::fs::read(&path).ok();

@@ -34,7 +34,7 @@ fn pieces(road: &Road, rect: Rect) -> Vec<(usize, Segment)> {
         .collect()
 }
 
-fn nearest(points: impl Iterator<Item = DVec2>, to: DVec2, radius_m: f64) -> Option<DVec2> {
+pub fn nearest(points: impl Iterator<Item = DVec2>, to: DVec2, radius_m: f64) -> Option<DVec2> {
     points.filter(|point| point.distance(to) <= radius_m).min_by(|a, b| a.distance(to).total_cmp(&b.distance(to)))
 }
 
@@ -58,6 +58,16 @@ pub fn snap(scene: &Scene, ground: &Ground, at: DVec2, radius_m: f64, avoid: Opt
         });
         nearest(places, at, f64::INFINITY).map(plane::to_millimetres)
     })
+}
+
+/// The direction of the nearest road within `radius_m`, turned so that the road lies to its right.
+pub fn frontage(scene: &Scene, ground: &Ground, at: DVec2, radius_m: f64) -> Option<DVec2> {
+    let around = Rect::at(at).grown(radius_m);
+    let pieces = roads_near(scene, ground, around)
+        .flat_map(|(_, road)| pieces(road, around))
+        .map(|(_, piece)| (plane::distance_to_segment(at, piece), piece));
+    let (_, [a, b]) = pieces.filter(|(distance, _)| *distance < radius_m).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    ((b - a) * (b - a).perp_dot(at - a).signum()).try_normalize()
 }
 
 /// Gives road `id` a shared point with every road on the ground that it touches or crosses inside `rect`.

@@ -1,10 +1,16 @@
 //! The editor without its window: a scene with its history, a camera, a selection and the active tool.
 
+mod actions;
 mod camera;
+mod fixes;
 mod junctions;
+mod layers;
 mod marks;
 mod picking;
+mod profile;
+mod snapping;
 mod tools;
+mod units;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,15 +18,19 @@ use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 
-pub use camera::Camera;
+pub use camera::{Camera, Mount};
+pub use layers::Layers;
 pub use marks::{Emphasis, Mark};
-pub use tools::{Input, ToolKind, ToolSettings};
+pub use profile::{Profile, ProfileSample};
+pub use snapping::Snaps;
+pub use tools::{BrushKind, Input, ToolKind, ToolSettings};
+pub use units::Units;
 
 use crate::geom::Rect;
 use crate::ground::Ground;
 use crate::lod::{DEFAULT_MAX_ERROR_PX, View};
 use crate::project::{Built, Frame, Live, Project, Request};
-use crate::scene::{FeatureId, History, Scene};
+use crate::scene::{Feature, FeatureId, History, Scene, TerrainSource};
 use crate::terrain::Terrain;
 use tools::{Bench, Effect, Tool};
 
@@ -35,6 +45,7 @@ pub struct Editor {
     pub camera: Camera,
     pub selected: Selected,
     pub settings: ToolSettings,
+    pub layers: Layers,
     pub max_error_px: f64,
     /// While set, detail is chosen for this view wherever the camera goes.
     pub frozen_view: Option<View>,
@@ -48,6 +59,9 @@ pub struct Editor {
     staged: Option<(String, Scene)>,
     /// Where the pointer is in the viewport.
     pointer_px: Option<DVec2>,
+    filter: layers::Filter,
+    /// What was last asked for, to sketch while it is being built.
+    wanted: Scene,
     live: Live,
     frame: Frame,
 }
@@ -72,6 +86,9 @@ impl Editor {
             frozen_view: None,
             path,
             saved: scene.clone(),
+            wanted: scene.clone(),
+            layers: Layers::default(),
+            filter: layers::Filter::default(),
             history: History::new(scene),
             tool: Tool::new(ToolKind::Select),
             draft: None,
@@ -112,6 +129,11 @@ impl Editor {
         *self.scene() != self.saved
     }
 
+    /// Notes that the scene differs from its file, as one that was recovered or given another terrain does.
+    pub fn mark_unsaved(&mut self) {
+        self.saved = Scene::new(TerrainSource::Dem(Default::default()));
+    }
+
     /// Notes that `scene`, which may be an earlier state, is now on disk at `path`.
     pub fn mark_saved(&mut self, scene: Scene, path: PathBuf) {
         (self.saved, self.path) = (scene, Some(path));
@@ -119,12 +141,16 @@ impl Editor {
 
     /// Asks for the current scene and view. If they are new, waits up to `patience`, so that a small edit shows at once.
     pub fn refresh(&mut self, patience: Duration) {
-        let is_new = self.live.request(Request {
-            scene: self.history.scene().clone(),
-            draft: self.staged.as_ref().map(|(_, scene)| scene).or(self.draft.as_ref()).cloned(),
-            view: self.frozen_view.unwrap_or(self.camera.view()),
-            max_error_px: self.max_error_px,
-        });
+        let scene = self.filter.visible(self.history.scene(), &self.layers);
+        let draft = self
+            .staged
+            .as_ref()
+            .map(|(_, scene)| scene)
+            .or(self.draft.as_ref())
+            .map(|draft| self.filter.visible(draft, &self.layers));
+        self.wanted = draft.as_ref().unwrap_or(&scene).clone();
+        let view = self.frozen_view.unwrap_or(self.camera.view());
+        let is_new = self.live.request(Request { scene, draft, view, max_error_px: self.max_error_px });
         self.frame = self.live.frame(if is_new { patience } else { Duration::ZERO });
     }
 
@@ -175,20 +201,10 @@ impl Editor {
         (self.tool, self.draft) = (Tool::new(self.tool.kind()), None);
     }
 
-    /// Deletes the selected point if its feature can spare it, and otherwise the selected features.
-    pub fn delete_selected(&mut self) {
-        let Selected { features, point } = std::mem::take(&mut self.selected);
-        let trimmed = features
-            .first()
-            .zip(point)
-            .and_then(|(&id, point)| Some((id, self.scene().get(id)?.without_point(point)?)));
-        if let Some((id, feature)) = trimmed {
-            self.selected.features = features;
-            return self.edit("Delete point", |scene| scene.put(id, feature));
-        }
-        self.edit(format!("Delete {}", tools::describe(self.scene(), &features)), |scene| {
-            features.iter().for_each(|&id| scene.remove(id))
-        });
+    /// Undoes or redoes until this many steps are done.
+    pub fn go_to_step(&mut self, done: usize) {
+        self.commit_staged();
+        self.travel(|history| history.go_to(done));
     }
 
     pub fn tool(&self) -> ToolKind {
@@ -200,6 +216,18 @@ impl Editor {
         if kind != ToolKind::Select {
             self.selected = Selected::default();
         }
+        // What is about to be drawn must be seen.
+        let noun = match kind {
+            ToolKind::Road => "road",
+            ToolKind::House | ToolKind::Footprint => "house",
+            ToolKind::Area => "area",
+            _ => return,
+        };
+        self.layers
+            .iter_mut()
+            .zip(Feature::NOUNS)
+            .filter(|(_, own)| *own == noun)
+            .for_each(|(layer, _)| layer.is_hidden = false);
     }
 
     /// What the mouse and keys do now.
@@ -223,6 +251,11 @@ impl Editor {
         self.frame.settled.ground.hit(&self.camera.view().ray(pixel))
     }
 
+    /// What the camera turns about when no pixel is chosen.
+    pub fn middle_of_view(&self) -> DVec3 {
+        self.camera.pivot(&self.frame.settled.ground, self.camera.size_px / 2.0)
+    }
+
     pub fn input(&mut self, input: Input) {
         if input != Input::Move {
             self.commit_staged();
@@ -231,6 +264,7 @@ impl Editor {
             scene: self.history.scene(),
             ground: &self.frame.settled.ground,
             view: self.camera.view(),
+            layers: &self.layers,
             pixel: self.pointer_px,
             settings: &mut self.settings,
             selected: &mut self.selected,
@@ -251,11 +285,9 @@ impl Editor {
     /// Outlines and handles to draw over the picture.
     pub fn marks(&self) -> Vec<Mark> {
         let (view, shown) = (self.camera.view(), &self.frame.shown);
-        let mut marks = marks::of_selection(&shown.scene, &shown.ground, &view, &self.selected);
-        marks.extend(self.tool.marks(&shown.ground));
-        // An edit too large to build within a frame is sketched until its ground arrives.
-        let wanted = self.draft.as_ref().unwrap_or(self.scene());
-        marks.extend(marks::sketch(wanted, &shown.scene, self.terrain()));
+        let mut marks = marks::sketch(&self.wanted, &shown.scene, self.terrain());
+        marks.extend(self.tool.marks(&shown.scene, &shown.ground, &self.settings));
+        marks.extend(marks::of_selection(&shown.scene, &shown.ground, &view, &self.selected));
         marks
     }
 

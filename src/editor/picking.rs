@@ -2,25 +2,29 @@
 
 use glam::DVec3;
 
-use crate::geom::{Ray, Rect};
+use crate::geom::{Ray, Rect, plane};
 use crate::ground::{Ground, Stance};
 use crate::models::building_walls;
 use crate::scene::{FeatureId, Structure};
 use crate::surfaces::{Building, Kind, Model, Span};
 
+const FENCE_REACH_M: f64 = 1.0;
+
 /// The nearest house, bridge, road or area along a ray, and where the ray meets it. A tunnel is found through the ground.
-pub fn pick(ground: &Ground, ray: &Ray) -> Option<(FeatureId, DVec3)> {
+pub fn pick(ground: &Ground, ray: &Ray, is_wanted: impl Fn(FeatureId) -> bool) -> Option<(FeatureId, DVec3)> {
     let on_ground = ground.hit(ray);
     let limit = on_ground.map_or(f64::INFINITY, |point| point.distance(ray.origin));
     let on_model = ground.cast(ray, limit, |tile| {
         let bounds = ground.bounds(tile);
-        let models = ground.surfaces.models_of(ground.layout(), tile).into_iter();
+        let models =
+            ground.surfaces.models_of(ground.layout(), tile).into_iter().filter(|model| is_wanted(model.feature()));
         let hits = models
             .filter(|model| ray.enters(model.bounds().with_heights(bounds.heights())).is_some())
             .filter_map(|model| {
                 let distance = match &**model {
                     Model::Building(building) => hit_building(building, ground.stance(building), ray),
                     Model::Span(span) => hit_span(span, ray),
+                    Model::Fence(_) => None,
                 };
                 Some((distance?, model.feature()))
             });
@@ -31,18 +35,19 @@ pub fn pick(ground: &Ground, ray: &Ray) -> Option<(FeatureId, DVec3)> {
     }
     let point = on_ground?;
     let face = ground.face_at(point.truncate());
-    if face.kind != Kind::Terrain {
+    if face.kind != Kind::Terrain && is_wanted(face.feature) {
         return Some((face.feature, point));
     }
     let down = Ray { origin: point, direction: DVec3::NEG_Z };
-    let under = |model: &Model| matches!(model, Model::Span(span) if span.structure == Structure::Tunnel && hit_span(span, &down).is_some());
-    ground
-        .surfaces
-        .models_in(Rect::at(point.truncate()))
-        .into_iter()
-        .filter(|model| under(model))
-        .map(|model| (model.feature(), point))
-        .next()
+    let is_there = |model: &Model| match model {
+        Model::Span(span) => span.structure == Structure::Tunnel && hit_span(span, &down).is_some(),
+        Model::Fence(fence) => {
+            plane::distance_to_segment(point.truncate(), fence.ends.map(DVec3::truncate)) < FENCE_REACH_M
+        }
+        Model::Building(_) => false,
+    };
+    let near = ground.surfaces.models_in(Rect::at(point.truncate()).grown(FENCE_REACH_M)).into_iter();
+    near.filter(|model| is_wanted(model.feature()) && is_there(model)).map(|model| (model.feature(), point)).next()
 }
 
 fn hit_building(building: &Building, stance: Stance, ray: &Ray) -> Option<f64> {

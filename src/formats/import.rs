@@ -18,6 +18,8 @@ pub struct ImportOptions {
     pub paths: bool,
     /// The CRS of a GeoJSON file that names none and is not in degrees.
     pub source_crs: Option<Crs>,
+    /// Take every shape as a reference outline to snap to.
+    pub as_guides: bool,
 }
 
 /// One file's features on their way into a scene.
@@ -36,6 +38,7 @@ pub struct Report {
     pub buildings: usize,
     pub roads: usize,
     pub areas: usize,
+    pub guides: usize,
     /// By cause, the names that the file has for the shapes.
     pub repaired: BTreeMap<String, Vec<String>>,
     pub left_out: BTreeMap<String, Vec<String>>,
@@ -64,7 +67,7 @@ impl Import {
 
     pub(super) fn judge(&self, tags: &Tags, geometry: Geometry, transform: &Transform) -> Outcome {
         let mut repairs = Vec::new();
-        let mut feature = match tags.feature(geometry, self.options.fit, &mut repairs) {
+        let mut feature = match tags.feature(geometry, self.options, &mut repairs) {
             Ok(feature) => feature,
             Err(cause) => return Outcome::LeftOut(cause),
         };
@@ -79,8 +82,12 @@ impl Import {
         if let Err(cause) = feature.check() {
             return Outcome::LeftOut(format!("{noun}: {cause}"));
         }
-        let on_terrain = if let Feature::Road(road) = &feature {
-            road.spans().any(|span| plane::segment_touches(span, self.extent))
+        let on_terrain = if matches!(feature, Feature::Road(_) | Feature::Guide(_)) {
+            feature
+                .paths()
+                .iter()
+                .flat_map(|path| path.array_windows())
+                .any(|&span| plane::segment_touches(span, self.extent))
         } else {
             let (outline, crossed) = Outline::from_rings(feature.rings());
             if outline.area() < 0.01 {
@@ -100,6 +107,7 @@ impl Import {
                     Feature::House(_) => &mut report.buildings,
                     Feature::Road(_) => &mut report.roads,
                     Feature::Area(_) => &mut report.areas,
+                    Feature::Guide(_) => &mut report.guides,
                 } += 1;
                 repairs.into_iter().for_each(|cause| report.repaired.entry(cause).or_default().push(name()));
                 self.features.push(*feature);
@@ -117,6 +125,9 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const EXAMPLES: usize = 3;
         write!(f, "took {} buildings, {} roads and {} areas", self.buildings, self.roads, self.areas)?;
+        if self.guides > 0 {
+            write!(f, ", and {} reference outlines", self.guides)?;
+        }
         for (verb, causes) in [("repaired", &self.repaired), ("left out", &self.left_out)] {
             for (cause, names) in causes {
                 let more = if names.len() > EXAMPLES { ", ..." } else { "" };

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use glam::DVec2;
 
+use super::ImportOptions;
 use crate::geom::Ring;
-use crate::scene::{Area, Feature, Fit, House, Road, RoadClass, Structure};
+use crate::scene::{Area, Feature, Fit, Guide, House, Road, RoadClass, Structure};
 
 const STOREY_M: f64 = 3.0;
 const LANE_M: f64 = 3.25;
@@ -73,9 +74,17 @@ impl Tags {
     }
 
     /// Lines are roads and polygons are buildings, unless `kind` says otherwise.
-    pub fn feature(&self, geometry: Geometry, fit: Fit, repairs: &mut Vec<String>) -> Result<Feature, String> {
+    pub fn feature(
+        &self,
+        geometry: Geometry,
+        ImportOptions { fit, as_guides, .. }: ImportOptions,
+        repairs: &mut Vec<String>,
+    ) -> Result<Feature, String> {
         let (kind, name) = (self.word("kind"), self.text("name").unwrap_or_default().to_owned());
+        let kind = if as_guides { Some("outline".into()) } else { kind };
         let mut rings = match (geometry, kind.as_deref()) {
+            (Geometry::Rings(lines), Some("outline")) => return Ok(Feature::Guide(Guide { name, lines })),
+            (Geometry::Line(line), Some("outline")) => return Ok(Feature::Guide(Guide { name, lines: vec![line] })),
             (Geometry::Rings(_), Some("road")) => return Err("road: a polygon, not a centreline".into()),
             (Geometry::Rings(rings), _) => rings,
             (Geometry::Line(line), Some("building" | "house" | "pad" | "area")) => vec![line],
@@ -133,7 +142,7 @@ impl Tags {
                 as i8,
             ..Road::through(line)
         };
-        road.points.iter_mut().rev().skip(1).for_each(|point| point.onward = structure);
+        road.set_structure(structure);
         road
     }
 }

@@ -3,6 +3,8 @@
 use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::simplify::SimplifyShape;
+use i_overlay::mesh::float::outline::offset::OutlineOffset;
+use i_overlay::mesh::float::style::{LineJoin, OutlineStyle};
 
 use super::Rect;
 use super::plane::{self, Segment};
@@ -40,10 +42,9 @@ impl Outline {
                 }
                 vec![rings]
             }
-            _ => untangle(&rings),
+            _ => self::polygons(paths(&rings).simplify_shape(FillRule::EvenOdd)),
         };
-        let bounds = Rect::of(polygons.iter().flatten().flatten().copied());
-        (Self { polygons, bounds }, crossed)
+        (Self::of(polygons), crossed)
     }
 
     pub fn rings(&self) -> impl Iterator<Item = &Ring> {
@@ -74,17 +75,27 @@ impl Outline {
             && (self.edges().any(|edge| plane::segment_touches(edge, rect)) || self.contains(rect.min))
     }
 
-    /// Whether the two share some area; a common edge or corner is not enough.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        const INSET_M: f64 = 0.002;
+    /// Whether one reaches more than `depth_m` into the other. With a negative depth, whether they come that near.
+    pub fn overlaps(&self, other: &Self, depth_m: f64) -> bool {
         let enters = |one: &Self, other: &Self| {
             one.edges().any(|[a, b]| {
-                let (along, inward) = ((b - a).normalize() * INSET_M * 2.0, (b - a).normalize().perp() * INSET_M);
+                let (along, inward) = ((b - a).normalize() * depth_m.abs() * 2.0, (b - a).normalize().perp() * depth_m);
                 let inner = [a + along + inward, b - along + inward];
-                other.contains(inner[0]) || other.edges().any(|edge| plane::crossing(inner, edge).is_some())
+                Rect::of(inner).overlaps(other.bounds)
+                    && (other.contains(inner[0]) || other.edges().any(|edge| plane::crossing(inner, edge).is_some()))
             })
         };
-        self.bounds.overlaps(other.bounds) && (enters(self, other) || enters(other, self))
+        enters(self, other) || enters(other, self)
+    }
+
+    /// Its edges moved outward, with square corners kept square.
+    pub fn grown(&self, margin_m: f64) -> Self {
+        let shapes: Vec<Vec<Path>> = self.polygons.iter().map(|polygon| paths(polygon)).collect();
+        Self::of(polygons(shapes.outline(&OutlineStyle::new(margin_m).line_join(LineJoin::Miter(1.0)))))
+    }
+
+    pub fn of(polygons: Vec<Vec<Ring>>) -> Self {
+        Self { bounds: Rect::of(polygons.iter().flatten().flatten().copied()), polygons }
     }
 
     /// Anticlockwise triangles, as indices into the points of [`Self::rings`].
@@ -124,15 +135,17 @@ fn has_crossing(rings: &[Ring]) -> bool {
     })
 }
 
-fn untangle(rings: &[Ring]) -> Vec<Vec<Ring>> {
-    let paths: Vec<Vec<[f64; 2]>> = rings.iter().map(|ring| ring.iter().map(DVec2::to_array).collect()).collect();
+type Path = Vec<[f64; 2]>;
+
+fn paths(rings: &[Ring]) -> Vec<Path> {
+    rings.iter().map(|ring| ring.iter().map(DVec2::to_array).collect()).collect()
+}
+
+fn polygons(shapes: Vec<Vec<Path>>) -> Vec<Vec<Ring>> {
     // The overlay rounds to its own fine lattice; rounding to micrometres gives the users' corners back.
     let ring = |path: Vec<[f64; 2]>| {
         without_repeats(&path.into_iter().map(|p| (DVec2::from(p) * 1e6).round() / 1e6).collect::<Ring>())
     };
-    let polygons = paths
-        .simplify_shape(FillRule::EvenOdd)
-        .into_iter()
-        .map(|shape| shape.into_iter().map(ring).collect::<Vec<_>>());
+    let polygons = shapes.into_iter().map(|shape| shape.into_iter().map(ring).collect::<Vec<_>>());
     polygons.filter(|rings| rings.iter().all(|ring| ring.len() >= 3)).collect()
 }

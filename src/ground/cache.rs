@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::Tile;
+use super::{Revision, Tile};
 use crate::geom::Node;
 
 const BUDGET_BYTES: usize = 128 << 20;
@@ -21,13 +21,13 @@ struct State {
 }
 
 struct Entry {
-    revision: u64,
+    revision: Revision,
     tile: Arc<Tile>,
     used: u64,
 }
 
 impl TileCache {
-    pub fn get_or_build(&self, node: Node, revision: u64, build: impl FnOnce() -> Tile) -> Arc<Tile> {
+    pub fn get_or_build(&self, node: Node, revision: Revision, build: impl FnOnce() -> Tile) -> Arc<Tile> {
         let lock = || self.0.lock().expect("nothing panics while it is held");
         if let Some(tile) = lock().touch(node, revision) {
             return tile;
@@ -39,14 +39,14 @@ impl TileCache {
 }
 
 impl State {
-    fn touch(&mut self, node: Node, revision: u64) -> Option<Arc<Tile>> {
+    fn touch(&mut self, node: Node, revision: Revision) -> Option<Arc<Tile>> {
         let entry = self.tiles.get_mut(&node)?.iter_mut().find(|entry| entry.revision == revision)?;
         self.clock += 1;
         entry.used = self.clock;
         Some(entry.tile.clone())
     }
 
-    fn insert(&mut self, revision: u64, tile: Arc<Tile>) {
+    fn insert(&mut self, revision: Revision, tile: Arc<Tile>) {
         self.clock += 1;
         self.bytes += tile.bytes();
         let entries = self.tiles.entry(tile.node).or_default();

@@ -21,8 +21,11 @@ pub use tile::{Face, Mesh, Tile};
 pub use volumes::Volumes;
 
 use crate::geom::{Layout, Node};
-use crate::surfaces::Surfaces;
+use crate::scene::Scene;
+use crate::surfaces::{Solver, Summary, Surfaces};
 use crate::terrain::Terrain;
+
+pub type Revision = [u64; 2];
 
 /// An immutable snapshot, cheap to clone and safe to use from any thread.
 #[derive(Clone)]
@@ -38,9 +41,15 @@ impl Ground {
         Self { terrain, surfaces: Surfaces::default(), cache: Arc::default() }
     }
 
-    /// The same terrain under other surfaces. Tiles that they leave alone are shared.
-    pub fn with(&self, surfaces: Surfaces) -> Self {
-        Self { terrain: self.terrain.clone(), surfaces, cache: self.cache.clone() }
+    /// The ground of another scene on the same DEM. Tiles that the differences leave alone are shared.
+    pub fn solved(&self, solver: &mut Solver, scene: &Scene) -> Self {
+        let surfaces = solver.solve(scene);
+        Self { terrain: solver.terrain().clone(), surfaces, cache: self.cache.clone() }
+    }
+
+    /// Differs whenever the natural ground of a node does, or `part` of its summary.
+    pub fn revision(&self, node: Node, part: impl Fn(&Summary) -> u64) -> Revision {
+        [self.terrain.revision(node), self.surfaces.summary(node).map_or(0, part)]
     }
 
     pub fn layout(&self) -> &Layout {
@@ -48,8 +57,7 @@ impl Ground {
     }
 
     pub fn tile(&self, node: Node) -> Arc<Tile> {
-        let revision =
-            self.surfaces.summary(node).filter(|summary| summary.shaped).map_or(0, |summary| summary.ground_revision);
+        let revision = self.revision(node, |summary| if summary.shaped { summary.ground_revision } else { 0 });
         self.cache.get_or_build(node, revision, || self.fuse(node))
     }
 

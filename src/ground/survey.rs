@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Ground, Stance, Tile};
 use crate::geom::{Node, Range, Rect};
 use crate::scene::FeatureId;
-use crate::surfaces::{Building, Kind, Model};
+use crate::surfaces::{Building, Kind};
 use crate::terrain::Grid;
 use crate::{Progress, Result};
 
@@ -63,7 +63,7 @@ impl<'a> Survey<'a> {
             if self.wants_stances { self.ground.surfaces.models_in(layout.rect(tile.node)) } else { Vec::new() };
         let under: Vec<(FeatureId, Range)> = models
             .into_iter()
-            .filter_map(|model| if let Model::Building(building) = &**model { Some(building) } else { None })
+            .filter_map(|model| model.as_building())
             .map(|building| (building.feature, tile.heights_under(layout, &building.outline)))
             .collect();
         let mut notes = self.notes();

@@ -2,7 +2,7 @@
 
 use super::{PAINT_SIDE, Patch};
 use crate::geom::{Aabb, Node};
-use crate::ground::{Ground, Stance};
+use crate::ground::{Ground, Revision, Stance};
 use crate::models::{Detail, DrawMesh};
 use crate::scene::Structure;
 use crate::surfaces::Model;
@@ -13,8 +13,7 @@ const HIGHEST_FUSED_LEVEL: u32 = 3;
 
 pub struct Content {
     pub node: Node,
-    /// That of the node's summary when this was built, or zero for natural ground.
-    pub revision: u64,
+    pub revision: Revision,
     pub bounds: Aabb,
     /// How far what is drawn may lie from full detail.
     pub error_m: f64,
@@ -26,8 +25,8 @@ pub struct Content {
     pub mesh: DrawMesh,
 }
 
-pub fn revision(ground: &Ground, node: Node) -> u64 {
-    ground.surfaces.summary(node).map_or(0, |summary| summary.revision)
+pub fn revision(ground: &Ground, node: Node) -> Revision {
+    ground.revision(node, |summary| summary.revision)
 }
 
 fn texel_m(ground: &Ground, node: Node) -> f64 {
@@ -91,7 +90,8 @@ impl Content {
                     );
                 }
                 Model::Span(span) if is_near || span.structure == Structure::Bridge => mesh.add_span(span),
-                Model::Span(_) => {}
+                Model::Fence(fence) if is_near => mesh.add_fence(fence, |at| ground.height(at)),
+                Model::Span(_) | Model::Fence(_) => {}
             }
         }
         mesh.vertices.shrink_to_fit();

@@ -5,9 +5,11 @@ mod span;
 mod tile;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
 pub use building::{Detail, walls as building_walls};
+
+use crate::surfaces::Fence;
 
 /// What a face is made of. The shader has the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +21,7 @@ pub enum Material {
     Building = 4,
     Concrete = 5,
     Shadow = 6,
+    Guide = 7,
 }
 
 #[repr(C)]
@@ -54,6 +57,18 @@ impl DrawMesh {
 
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.vertices) + size_of_val(&*self.indices)
+    }
+
+    /// A guide as a knee-high band that follows the ground, seen from both sides and from above.
+    pub fn add_fence(&mut self, fence: &Fence, ground: impl Fn(DVec2) -> f64) {
+        let [from, to] = fence.ends.map(DVec3::truncate);
+        let (count, side) = ((from.distance(to) / 2.0).ceil(), ((to - from).normalize().perp() * 0.2).extend(-0.1));
+        let post = |i: u32| from.lerp(to, f64::from(i) / count);
+        for [a, b] in (0..count as u32).map(|i| [post(i), post(i + 1)].map(|at| at.extend(ground(at)))) {
+            let (up, other) = (DVec3::Z * 0.4, side * DVec3::new(-1.0, -1.0, 1.0));
+            self.polygon(&[a + other, b + other, b + up, a + up], Material::Guide);
+            self.polygon(&[b + side, a + side, a + up, b + up], Material::Guide);
+        }
     }
 
     fn next_index(&self) -> u32 {

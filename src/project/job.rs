@@ -30,6 +30,10 @@ impl<T: Send + 'static> Job<T> {
         Self { progress, result }
     }
 
+    pub fn wait(self) -> Result<T> {
+        self.result.recv().map_err(Error::invalid)?
+    }
+
     pub fn take_result(&self) -> Option<Result<T>> {
         self.result.try_recv().ok()
     }

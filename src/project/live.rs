@@ -7,7 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::Built;
-use crate::ground::Ground;
+
 use crate::lod::{Selection, Streamer, View};
 use crate::scene::Scene;
 use crate::surfaces::Solver;
@@ -156,7 +156,7 @@ impl Worker {
         let known = [&self.frame.shown, &self.frame.settled].into_iter().find(|built| built.scene == *scene);
         known.cloned().unwrap_or_else(|| Built {
             scene: scene.clone(),
-            ground: Ground::with(&self.frame.shown.ground, self.solver.solve(scene)),
+            ground: self.frame.shown.ground.solved(&mut self.solver, scene),
         })
     }
 

@@ -5,6 +5,7 @@ mod import;
 mod info;
 mod job;
 mod live;
+mod recovery;
 mod terrain;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ pub use import::Imported;
 pub use info::{DemInfo, Info, SceneInfo};
 pub use job::Job;
 pub use live::{Frame, Live, Request};
+pub use recovery::Recovery;
 pub use terrain::Needs;
 
 use crate::formats::{self, StagedFile};
@@ -47,9 +49,7 @@ impl Project {
     }
 
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
-        let scene =
-            Scene::from_ron(&formats::read_text(path)?, &scene_folder(path)?).map_err(|error| error.in_file(path))?;
-        Self::load(scene, progress).map_err(|error| error.in_file(path))
+        Self::load(read_scene(path)?, progress).map_err(|error| error.in_file(path))
     }
 
     /// The town that the editor shows when it has nothing else.
@@ -71,9 +71,30 @@ impl Project {
 
     /// Solves the roads and pads. Tiles of the ground are fused later, as they are needed.
     pub fn build(&self) -> Built {
-        let surfaces = Solver::new(self.terrain.clone()).solve(&self.scene);
-        Built { scene: self.scene.clone(), ground: Ground::bare(self.terrain.clone()).with(surfaces) }
+        let ground = Ground::bare(self.terrain.clone()).solved(&mut Solver::new(self.terrain.clone()), &self.scene);
+        Built { scene: self.scene.clone(), ground }
     }
+}
+
+/// Reads a scene without loading its terrain.
+pub fn read_scene(path: &Path) -> Result<Scene> {
+    Scene::from_ron(&formats::read_text(path)?, &scene_folder(path)?).map_err(|error| error.in_file(path))
+}
+
+/// Saves a copy of a scene at `path`, with copies of its terrain's files beside it.
+pub fn pack(scene: &Scene, path: &Path) -> Result<()> {
+    let (mut packed, folder) = (scene.clone(), scene_folder(path)?);
+    for file in packed.terrain.files_mut() {
+        let copy = folder.join(file.file_name().unwrap_or_default());
+        let read = |path: &Path| std::fs::read(path).map_err(|cause| Error::file(path, cause));
+        if !copy.exists() {
+            StagedFile::write(&copy, &read(file)?)?;
+        } else if copy != *file && read(&copy)? != read(file)? {
+            return Err(Error::file(&copy, "is another file with the terrain's name; pack into a different folder"));
+        }
+        *file = copy;
+    }
+    save(&packed, path)
 }
 
 /// Saves atomically, with the terrain's files named relative to `path`.

@@ -38,10 +38,11 @@ pub fn load(
             terrain::hills(grid(size, cell_size, relief)?, seed, relief)?
         }
         TerrainSource::Dem(ref mut dem) => {
-            let mut rasters = Vec::new();
+            let (mut rasters, mut checksum) = (Vec::new(), flate2::Crc::new());
             for (index, path) in dem.files.clone().into_iter().enumerate() {
                 let file = formats::read_dem(&path, progress)?;
                 dem.files[index] = super::folder_of(&path)?.join(path.file_name().unwrap_or_default());
+                checksum.update(bytemuck::cast_slice(&file.raster.heights));
                 needs = Needs { cell_size: !file.is_placed, height_range: file.white.is_some() };
                 if is_preview {
                     dem.cell_size = needs.cell_size.then_some(1.0);
@@ -49,6 +50,12 @@ pub fn load(
                         needs.height_range.then_some([0.0, (f64::from(file.raster.size.max_element()) / 8.0).ceil()]);
                 }
                 rasters.push(interpret(file, dem, &mut warnings).map_err(|error| error.in_file(&path))?);
+            }
+            if dem.checksum.replace(checksum.sum()).is_some_and(|saved| saved != checksum.sum()) {
+                warnings.push(
+                    "the DEM has changed since the scene was saved; roads and houses are fitted to the new ground"
+                        .into(),
+                );
             }
             let target = Target {
                 crs: dem.crs,

@@ -16,6 +16,7 @@ pub enum Feature {
     Road(Road),
     House(House),
     Area(Area),
+    Guide(Guide),
 }
 
 /// How a house meets the ground.
@@ -39,6 +40,9 @@ pub struct House {
     /// The floor level when flattened, instead of the one that balances cut and fill.
     #[serde(default, skip_serializing_if = "is_default")]
     pub base: Option<f64>,
+    /// How far its pad reaches beyond its walls.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub margin: f64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub earthworks: Overrides,
     /// A ring inside another is a courtyard.
@@ -49,12 +53,15 @@ impl House {
     pub const DEFAULT_HEIGHT_M: f64 = 7.0;
     pub const HEIGHTS_M: RangeInclusive<f64> = 0.1..=1000.0;
 
+    pub const MARGINS_M: RangeInclusive<f64> = 0.0..=50.0;
+
     pub fn new(outline: Vec<Ring>, fit: Fit) -> Self {
         Self {
             name: String::new(),
             fit,
             height: Self::DEFAULT_HEIGHT_M,
             base: None,
+            margin: 0.0,
             earthworks: Overrides::default(),
             outline,
         }
@@ -75,6 +82,16 @@ pub struct Area {
     pub outline: Vec<Ring>,
 }
 
+/// Reference lines to snap to, such as parcels. They do not touch the ground, and are not exported.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Guide {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    /// A closed one repeats its first point.
+    pub lines: Vec<Vec<DVec2>>,
+}
+
 /// How the ground leads from a feature back to the terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -93,7 +110,7 @@ impl Earthworks {
     pub const SLOPES: RangeInclusive<f64> = 0.1..=20.0;
     pub const REACHES_M: RangeInclusive<f64> = 1.0..=200.0;
 
-    pub fn with(self, own: &Overrides) -> Self {
+    pub fn with(self, own: Overrides) -> Self {
         Self {
             cut_slope: own.cut_slope.unwrap_or(self.cut_slope),
             fill_slope: own.fill_slope.unwrap_or(self.fill_slope),
@@ -132,26 +149,73 @@ pub struct Overrides {
 impl Feature {
     pub const LEVELS_M: RangeInclusive<f64> = -20_000.0..=40_000.0;
 
-    pub fn noun(&self) -> &'static str {
+    pub const NOUNS: [&str; 4] = ["road", "house", "area", "outline"];
+
+    /// Which of [`Self::NOUNS`] it is. The editor has a layer for each.
+    pub fn layer(&self) -> usize {
         match self {
-            Self::Road(_) => "road",
-            Self::House(_) => "house",
-            Self::Area(_) => "area",
+            Self::Road(_) => 0,
+            Self::House(_) => 1,
+            Self::Area(_) => 2,
+            Self::Guide(_) => 3,
         }
     }
 
-    pub fn earthworks(&self) -> &Overrides {
-        let (Self::Road(Road { earthworks, .. })
-        | Self::House(House { earthworks, .. })
-        | Self::Area(Area { earthworks, .. })) = self;
-        earthworks
+    pub fn noun(&self) -> &'static str {
+        Self::NOUNS[self.layer()]
     }
 
-    /// A house's or an area's rings; a road has none.
+    pub fn name(&self) -> &str {
+        let (Self::Road(Road { name, .. })
+        | Self::House(House { name, .. })
+        | Self::Area(Area { name, .. })
+        | Self::Guide(Guide { name, .. })) = self;
+        name
+    }
+
+    pub fn earthworks(&self) -> Overrides {
+        match self {
+            Self::Road(Road { earthworks, .. })
+            | Self::House(House { earthworks, .. })
+            | Self::Area(Area { earthworks, .. }) => *earthworks,
+            Self::Guide(_) => Overrides::default(),
+        }
+    }
+
+    pub fn earthworks_mut(&mut self) -> Option<&mut Overrides> {
+        match self {
+            Self::Road(Road { earthworks, .. })
+            | Self::House(House { earthworks, .. })
+            | Self::Area(Area { earthworks, .. }) => Some(earthworks),
+            Self::Guide(_) => None,
+        }
+    }
+
+    pub fn rings_mut(&mut self) -> &mut [Ring] {
+        match self {
+            Self::Road(_) => &mut [],
+            Self::House(House { outline, .. })
+            | Self::Area(Area { outline, .. })
+            | Self::Guide(Guide { lines: outline, .. }) => outline,
+        }
+    }
+
+    /// Its drawn lines, with a ring's first point repeated at its end.
+    pub fn paths(&self) -> Vec<Vec<DVec2>> {
+        match self {
+            Self::Road(_) => vec![self.points().collect()],
+            Self::Guide(guide) => guide.lines.clone(),
+            _ => self.rings().iter().map(|ring| ring.iter().chain(ring.first()).copied().collect()).collect(),
+        }
+    }
+
+    /// A house's or an area's rings, or a guide's lines; a road has none.
     pub fn rings(&self) -> &[Ring] {
         match self {
             Self::Road(_) => &[],
-            Self::House(House { outline, .. }) | Self::Area(Area { outline, .. }) => outline,
+            Self::House(House { outline, .. })
+            | Self::Area(Area { outline, .. })
+            | Self::Guide(Guide { lines: outline, .. }) => outline,
         }
     }
 
@@ -167,9 +231,7 @@ impl Feature {
     pub fn move_points(&mut self, mut to: impl FnMut(DVec2) -> DVec2) {
         match self {
             Self::Road(road) => road.points.iter_mut().for_each(|point| (point.x, point.y) = to(point.at()).into()),
-            Self::House(House { outline, .. }) | Self::Area(Area { outline, .. }) => {
-                outline.iter_mut().flatten().for_each(|point| *point = to(*point));
-            }
+            _ => self.rings_mut().iter_mut().flatten().for_each(|point| *point = to(*point)),
         }
     }
 
@@ -178,9 +240,11 @@ impl Feature {
         let mut copy = self.clone();
         match &mut copy {
             Self::Road(road) => _ = (road.points.len() > 2).then(|| road.points.remove(index))?,
-            Self::House(House { outline, .. }) | Self::Area(Area { outline, .. }) => {
-                let ring =
-                    outline.iter_mut().find(|ring| index.checked_sub(ring.len()).map(|rest| index = rest).is_none())?;
+            other => {
+                let ring = other
+                    .rings_mut()
+                    .iter_mut()
+                    .find(|ring| index.checked_sub(ring.len()).map(|rest| index = rest).is_none())?;
                 (ring.len() > 3).then(|| ring.remove(index))?;
             }
         }
@@ -195,7 +259,10 @@ impl Feature {
         Earthworks::default().with(self.earthworks()).check()?;
         let base = match self {
             Self::Road(road) => return road.check(),
-            Self::House(house) => within("height", house.height, House::HEIGHTS_M).map(|()| house.base)?,
+            Self::House(house) => within("height", house.height, House::HEIGHTS_M)
+                .and(within("margin", house.margin, House::MARGINS_M))
+                .map(|()| house.base)?,
+            Self::Guide(_) => None,
             Self::Area(area) => area.base,
         };
         within("size", self.bounds().size().max_element().max(0.0), 0.0..=20_000.0)?;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use ron::extensions::Extensions;
@@ -9,8 +10,9 @@ use ron::ser::PrettyConfig;
 use serde::de::{Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Earthworks, Feature, FeatureId, Scene, TerrainSource};
+use super::{Earthworks, Feature, FeatureId, Scene, TerrainSource, Viewpoint};
 use crate::error::ensure;
+use crate::terrain::Stroke;
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -23,6 +25,10 @@ struct Document {
     terrain: TerrainSource,
     #[serde(default)]
     earthworks: Earthworks,
+    #[serde(default)]
+    viewpoints: Vec<Viewpoint>,
+    #[serde(default)]
+    strokes: Vec<Arc<Stroke>>,
     #[serde(default, deserialize_with = "unique_features")]
     features: Vec<(FeatureId, Feature)>,
 }
@@ -89,7 +95,15 @@ impl Scene {
             Error::invalid(format!("line {}, column {}: {}", error.span.end.line, error.span.end.col, error.code))
         })?;
         document.earthworks.check().map_err(|cause| Error::invalid(format!("earthworks: {cause}")))?;
-        let mut scene = Self { earthworks: document.earthworks, ..Self::new(document.terrain) };
+        if let Some(index) = document.strokes.iter().position(|stroke| !stroke.is_sound()) {
+            return Err(Error::invalid(format!("stroke {}: its radius, height or points are out of range", index + 1)));
+        }
+        let mut scene = Self {
+            earthworks: document.earthworks,
+            strokes: Arc::new(document.strokes),
+            viewpoints: document.viewpoints,
+            ..Self::new(document.terrain)
+        };
         scene.terrain.files_mut().iter_mut().for_each(|file| *file = resolve(folder, file));
         document.features.into_iter().for_each(|(id, feature)| scene.put(id, feature));
         Ok(scene)
@@ -109,9 +123,11 @@ impl Scene {
         };
         let features: Vec<String> = self.features().par_iter().map(entry).collect::<Result<_>>()?;
         Ok(format!(
-            "Scene(\n    version: {VERSION},\n    terrain: {},\n    earthworks: {},\n    features: {{\n{}    }},\n)\n",
+            "Scene(\n    version: {VERSION},\n    terrain: {},\n    earthworks: {},\n    viewpoints: {},\n    strokes: {},\n    features: {{\n{}    }},\n)\n",
             pretty(&terrain, 1, "    ")?,
             pretty(&self.earthworks, 0, "    ")?,
+            pretty(&self.viewpoints, 1, "    ")?,
+            pretty(&self.strokes, 1, "    ")?,
             features.concat(),
         ))
     }

@@ -46,4 +46,14 @@ impl History {
     pub fn redo(&mut self) {
         self.current = (self.current + 1).min(self.steps.len() - 1);
     }
+
+    /// The name of each step, and how many of them are done.
+    pub fn steps(&self) -> (impl ExactSizeIterator<Item = &str>, usize) {
+        (self.steps[1..].iter().map(|step| step.name.as_str()), self.current)
+    }
+
+    /// Undoes or redoes until this many steps are done.
+    pub fn go_to(&mut self, done: usize) {
+        self.current = done.min(self.steps.len() - 1);
+    }
 }

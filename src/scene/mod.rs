@@ -8,20 +8,37 @@ mod source;
 
 use std::sync::Arc;
 
-pub use feature::{Area, Earthworks, Feature, FeatureId, Fit, House, Overrides};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+pub use feature::{Area, Earthworks, Feature, FeatureId, Fit, Guide, House, Overrides};
 pub use history::History;
 pub use road::{Road, RoadClass, RoadPoint, Structure};
 pub use source::{Dem, HeightUnit, TerrainSource};
 
 use crate::SharedMap;
+use crate::terrain::Stroke;
 
 /// Clones are cheap and share every feature that neither changes.
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub terrain: TerrainSource,
     pub earthworks: Earthworks,
+    /// In the order that they were drawn. They lie under the features.
+    pub strokes: Arc<Vec<Arc<Stroke>>>,
+    pub viewpoints: Vec<Viewpoint>,
     features: SharedMap<FeatureId, Shared>,
     next_id: FeatureId,
+}
+
+/// A saved camera. Angles are in degrees: anticlockwise from north, and upward from level.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Viewpoint {
+    pub name: String,
+    pub eye: DVec3,
+    pub yaw: f64,
+    pub pitch: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -35,13 +52,32 @@ impl PartialEq for Shared {
 
 impl PartialEq for Scene {
     fn eq(&self, other: &Self) -> bool {
-        self.terrain == other.terrain && self.earthworks == other.earthworks && self.differences(other).is_empty()
+        self.terrain == other.terrain
+            && self.earthworks == other.earthworks
+            && self.viewpoints == other.viewpoints
+            && self.has_strokes_of(other)
+            && self.differences(other).is_empty()
     }
 }
 
 impl Scene {
     pub fn new(terrain: TerrainSource) -> Self {
-        Self { terrain, earthworks: Earthworks::default(), features: SharedMap::default(), next_id: 1 }
+        Self {
+            terrain,
+            earthworks: Earthworks::default(),
+            strokes: Arc::default(),
+            viewpoints: Vec::new(),
+            features: SharedMap::default(),
+            next_id: 1,
+        }
+    }
+
+    pub fn has_strokes_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.strokes, &other.strokes) || self.strokes == other.strokes
+    }
+
+    pub fn add_stroke(&mut self, stroke: Stroke) {
+        Arc::make_mut(&mut self.strokes).push(Arc::new(stroke));
     }
 
     pub fn get(&self, id: FeatureId) -> Option<&Feature> {

@@ -133,6 +133,16 @@ impl Road {
         self.points.windows(2).map(|pair| [pair[0].at(), pair[1].at()])
     }
 
+    /// What carries the whole road, if one thing does.
+    pub fn structure(&self) -> Option<Structure> {
+        let mut spans = self.points.iter().rev().skip(1).map(|point| point.onward);
+        spans.next().filter(|&first| spans.all(|other| other == first))
+    }
+
+    pub fn set_structure(&mut self, structure: Structure) {
+        self.points.iter_mut().rev().skip(1).for_each(|point| point.onward = structure);
+    }
+
     /// Puts a new point into the span that starts at point `span`.
     pub fn insert_point(&mut self, span: usize, at: DVec2) {
         self.points.insert(span + 1, RoadPoint { onward: self.points[span].onward, ..RoadPoint::new(at) });

@@ -41,6 +41,9 @@ pub struct Dem {
     pub bounds: Option<[f64; 4]>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub bounds_lonlat: Option<[f64; 4]>,
+    /// A CRC-32 of the files' heights when they were last read, to notice that they have changed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checksum: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -78,7 +81,7 @@ impl TerrainSource {
         if let Self::Dem(dem) = self { &dem.files } else { &[] }
     }
 
-    pub(super) fn files_mut(&mut self) -> &mut [PathBuf] {
+    pub fn files_mut(&mut self) -> &mut [PathBuf] {
         if let Self::Dem(dem) = self { &mut dem.files } else { &mut [] }
     }
 }

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::shape::{Draft, Rank, Top};
-use super::{Building, Kind, Model, Part, Problem, Surfaces, Trouble};
-use crate::geom::{Outline, Range};
-use crate::scene::{Earthworks, Feature, FeatureId, Fit};
+use super::{Building, Fence, Kind, Model, Part, Problem, Surfaces, Trouble};
+use crate::geom::{Outline, Range, Rect};
+use crate::scene::{Earthworks, Feature, FeatureId, Fit, Guide};
 use crate::terrain::Terrain;
 
-/// Builds a house or an area. `surfaces` must already hold the areas.
+/// Builds a house, an area or a guide. `surfaces` must already hold the areas.
 pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &Terrain, surfaces: &Surfaces) -> Part {
+    if let Feature::Guide(guide) = feature {
+        return fences(id, guide, terrain);
+    }
     let (outline, repaired) = Outline::from_rings(feature.rings());
     let problem = |trouble| Problem { feature: id, at: Problem::place_of(feature, terrain), trouble };
     if outline.area() < 1e-4 {
@@ -30,16 +33,18 @@ pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &T
             let building =
                 Building { feature: id, outline: outline.clone(), height_m: house.height, pad_level, natural };
             part.models.push(Arc::new(Model::Building(building)));
-            pad_level.map(|level| (level, Rank::House))
+            pad_level.map(|level| {
+                (level, Rank::House, if house.margin > 0.0 { Arc::new(outline.grown(house.margin)) } else { outline })
+            })
         }
         Feature::Area(area) => {
             let level = area.base.unwrap_or(mean);
             part.terrace = Some((outline.clone(), level));
-            Some((level, Rank::Area))
+            Some((level, Rank::Area, outline))
         }
-        Feature::Road(_) => None,
+        Feature::Road(_) | Feature::Guide(_) => None,
     };
-    if let Some((level, rank)) = pad {
+    if let Some((level, rank, outline)) = pad.filter(|(.., outline)| !outline.polygons.is_empty()) {
         let draft = Draft {
             feature: id,
             kind: Kind::Pad,
@@ -51,16 +56,34 @@ pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &T
         };
         let mut shape = draft.finish(terrain);
         shape.lifts = shape.lifts.with(level - natural.low).with(level - natural.high);
-        part.problems.extend(shape.short_slope(terrain));
+        part.problems.extend(shape.edge_problem(terrain));
         part.shapes.push(Arc::new(shape));
     }
     part
 }
 
+fn fences(feature: FeatureId, guide: &Guide, terrain: &Terrain) -> Part {
+    const PIECE_M: f64 = 32.0;
+    let pieces = guide.lines.iter().flat_map(|line| line.array_windows()).flat_map(|&[a, b]| {
+        let count = (a.distance(b) / PIECE_M).ceil();
+        (0..count as u32).map(move |i| [i, i + 1].map(|end| a.lerp(b, f64::from(end) / count)))
+    });
+    let fence = |ends: [DVec2; 2]| {
+        Arc::new(Model::Fence(Fence { feature, ends: ends.map(|end| end.extend(terrain.height(end))) }))
+    };
+    Part {
+        models: pieces.filter(|&ends| Rect::of(ends).overlaps(terrain.extent())).map(fence).collect(),
+        ..Part::default()
+    }
+}
+
 fn level_of_area_under(outline: &Outline, surfaces: &Surfaces) -> Option<f64> {
     let areas = surfaces.shapes.query(outline.bounds).into_iter().filter(|shape| shape.rank == Rank::Area);
     let terraces = areas.filter_map(|shape| Some((shape.feature, surfaces.terrace(shape.feature)?)));
-    terraces.filter(|(_, (area, _))| outline.overlaps(area)).min_by_key(|(id, _)| *id).map(|(_, (_, level))| *level)
+    terraces
+        .filter(|(_, (area, _))| outline.overlaps(area, 0.002))
+        .min_by_key(|(id, _)| *id)
+        .map(|(_, (_, level))| *level)
 }
 
 /// The mean and the range of the natural ground under the part of an outline that is on the terrain.

@@ -3,10 +3,12 @@
 //! [`Solver`] keeps a [`Surfaces`] up to date. Its result depends only on the scene, never on the
 //! edits that led there or on the number of threads.
 
+mod conflicts;
 mod footprints;
 mod model;
 mod problem;
 mod roads;
+mod sculptor;
 mod shape;
 mod solver;
 mod summary;
@@ -15,7 +17,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-pub use model::{Building, DeckPoint, Model, Span};
+pub use model::{Building, DeckPoint, Fence, Model, Span};
 pub use problem::{Problem, Trouble};
 pub use roads::trace_span;
 pub use shape::{Brink, Kind, Shape, Slopes};
@@ -57,6 +59,7 @@ pub struct Surfaces {
     shapes: SpatialIndex<Arc<Shape>>,
     models: SpatialIndex<Arc<Model>>,
     parts: SharedMap<FeatureId, Arc<[Arc<Part>]>>,
+    conflicts: SharedMap<FeatureId, Arc<[Problem]>>,
     troubled: SharedMap<FeatureId, ()>,
     summaries: SharedMap<Node, Summary>,
     junctions: usize,
@@ -102,10 +105,7 @@ impl Surfaces {
     }
 
     pub fn building(&self, id: FeatureId) -> Option<&Building> {
-        match &**self.parts(id).first()?.models.first()? {
-            Model::Building(building) => Some(building),
-            Model::Span(_) => None,
-        }
+        self.parts(id).first()?.models.first()?.as_building()
     }
 
     /// An area's outline and level.
@@ -133,7 +133,18 @@ impl Surfaces {
     }
 
     pub fn problems_of(&self, id: FeatureId) -> impl Iterator<Item = &Problem> {
-        self.parts(id).iter().flat_map(|part| &part.problems)
+        self.parts(id)
+            .iter()
+            .flat_map(|part| &part.problems)
+            .chain(self.conflicts.get(&id).into_iter().flat_map(|problems| problems.iter()))
+    }
+
+    fn note_trouble(&mut self, id: FeatureId) {
+        if self.problems_of(id).next().is_some() {
+            self.troubled.insert(id, ());
+        } else {
+            self.troubled.remove(&id);
+        }
     }
 
     pub fn troubled_count(&self) -> usize {

@@ -11,6 +11,14 @@ use crate::scene::{FeatureId, Structure};
 pub enum Model {
     Building(Building),
     Span(Span),
+    Fence(Fence),
+}
+
+/// A short piece of a guide, on the natural ground.
+#[derive(Debug, PartialEq)]
+pub struct Fence {
+    pub feature: FeatureId,
+    pub ends: [DVec3; 2],
 }
 
 #[derive(Debug, PartialEq)]
@@ -53,14 +61,21 @@ impl Span {
 }
 
 impl Model {
+    pub fn as_building(&self) -> Option<&Building> {
+        if let Self::Building(building) = self { Some(building) } else { None }
+    }
+
     pub fn feature(&self) -> FeatureId {
-        let (Self::Building(Building { feature, .. }) | Self::Span(Span { feature, .. })) = self;
+        let (Self::Building(Building { feature, .. })
+        | Self::Span(Span { feature, .. })
+        | Self::Fence(Fence { feature, .. })) = self;
         *feature
     }
 
     pub fn bounds(&self) -> Rect {
         match self {
             Self::Building(building) => building.outline.bounds,
+            Self::Fence(fence) => Rect::of(fence.ends.map(DVec3::truncate)),
             Self::Span(span) => {
                 Rect::of(span.points.iter().map(|point| point.at.truncate())).grown(span.half_width_m + 1.0)
             }
@@ -70,6 +85,7 @@ impl Model {
     /// The levels that it stands on, and how far it rises above them.
     pub(super) fn levels(&self) -> (Range, f64) {
         match self {
+            Self::Fence(fence) => (Range::of(fence.ends.map(|end| end.z)).grown(5.0), 0.0),
             Self::Building(building) => (building.natural.union(Range::of(building.pad_level)), building.height_m),
             Self::Span(span) => {
                 (Range::of(span.points.iter().flat_map(|point| [point.at.z, point.natural])), Span::TUBE_HEIGHT_M + 1.0)

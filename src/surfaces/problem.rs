@@ -36,6 +36,18 @@ pub enum Trouble {
     BuriedBridge {
         depth_m: f64,
     },
+    Overlaps {
+        other: FeatureId,
+    },
+    OnRoad {
+        road: FeatureId,
+    },
+    TallFoundation {
+        height_m: f64,
+    },
+    TallWall {
+        height_m: f64,
+    },
 }
 
 impl Problem {
@@ -56,6 +68,10 @@ impl Trouble {
             Self::SlopeFallsShort { .. } => "slope-falls-short",
             Self::LowClearance { .. } => "low-clearance",
             Self::BuriedBridge { .. } => "buried-bridge",
+            Self::Overlaps { .. } => "overlaps",
+            Self::OnRoad { .. } => "on-road",
+            Self::TallFoundation { .. } => "tall-foundation",
+            Self::TallWall { .. } => "tall-wall",
         }
     }
 }
@@ -64,6 +80,10 @@ impl fmt::Display for Trouble {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::LeftOut(cause) => write!(f, "not built: {cause}"),
+            Self::Overlaps { other } => write!(f, "overlaps house {other}"),
+            Self::OnRoad { road } => write!(f, "stands on road {road}"),
+            Self::TallFoundation { height_m } => write!(f, "its foundation is {height_m:.1} m tall"),
+            Self::TallWall { height_m } => write!(f, "needs a wall {height_m:.1} m tall"),
             Self::OutsideTerrain => write!(f, "lies outside the terrain"),
             Self::Repaired => write!(f, "its outline crosses itself and was repaired"),
             Self::TooSteep { grade, limit, length_m, .. } => {

@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 
 use glam::{DVec2, DVec3};
 
+use super::conflicts::TALL_M;
 use super::roads::Pavement;
 use super::{Problem, Trouble};
 use crate::geom::{Range, Rect, Ring};
@@ -188,8 +189,16 @@ impl Shape {
         key(self).cmp(&key(other)).then_with(|| outline(self).cmp(&outline(other)))
     }
 
-    /// A place from which a slope, at its set angle, does not meet the natural ground within reach.
-    pub(super) fn short_slope(&self, terrain: &Terrain) -> Option<Problem> {
+    /// A very tall wall, or a place from which a slope at its set angle does not meet the natural ground within reach.
+    pub(super) fn edge_problem(&self, terrain: &Terrain) -> Option<Problem> {
+        let height_m = self.lifts.high.max(-self.lifts.low);
+        if self.brink_points.is_empty() && height_m > TALL_M {
+            return Some(Problem {
+                feature: self.feature,
+                at: self.bounds.centre(),
+                trouble: Trouble::TallWall { height_m },
+            });
+        }
         const NEGLIGIBLE_M: f64 = 0.25;
         let Slopes { cut_rise, fill_rise, reach_m } = self.slopes;
         let falls_short = |brink: &Brink| {

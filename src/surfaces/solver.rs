@@ -7,24 +7,33 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::roads::Network;
+use super::sculptor::Sculptor;
 use super::summary::Touched;
 use super::{Model, Part, Problem, Shape, Surfaces, Trouble, footprints};
 use crate::geom::Rect;
 use crate::scene::{Feature, FeatureId, Scene};
-use crate::terrain::Terrain;
+use crate::terrain::{Sculpt, Terrain};
 
 pub struct Solver {
     terrain: Arc<Terrain>,
     scene: Option<Scene>,
+    sculptor: Sculptor,
     network: Network,
     surfaces: Surfaces,
 }
 
 impl Solver {
     pub fn new(terrain: Arc<Terrain>) -> Self {
-        Self { terrain, scene: None, network: Network::default(), surfaces: Surfaces::default() }
+        Self {
+            terrain: Arc::new(terrain.with_sculpt(Sculpt::default()).0),
+            sculptor: Sculptor::default(),
+            scene: None,
+            network: Network::default(),
+            surfaces: Surfaces::default(),
+        }
     }
 
+    /// With the strokes of the scene last solved.
     pub fn terrain(&self) -> &Arc<Terrain> {
         &self.terrain
     }
@@ -35,10 +44,21 @@ impl Solver {
         if old.earthworks != scene.earthworks {
             changed.extend(scene.features().iter().map(|(id, _)| id));
         }
+        let mut touched = Touched::default();
+        let reshaped = if scene.has_strokes_of(&old) {
+            Vec::new()
+        } else {
+            self.sculptor.update(&mut self.terrain, &scene.strokes)
+        };
+        for &rect in &reshaped {
+            touched.ground.extend(self.terrain.layout.nodes_in(rect, 0));
+            let shapes = self.surfaces.shapes.query(rect).into_iter().map(|shape| shape.feature);
+            let features = shapes.chain(self.surfaces.models_in(rect).into_iter().map(|model| model.feature()));
+            changed.extend(features.filter(|&id| scene.road(id).is_none()));
+        }
         changed.sort_unstable();
         changed.dedup();
 
-        let mut touched = Touched::default();
         let (mut roads, mut areas, mut houses) = (Vec::new(), Vec::new(), Vec::new());
         for &id in &changed {
             for area in
@@ -55,7 +75,7 @@ impl Solver {
             match feature {
                 Some(Ok(Feature::Road(_))) => {}
                 Some(Ok(Feature::Area(_))) => areas.push(id),
-                Some(Ok(Feature::House(_))) => houses.push(id),
+                Some(Ok(Feature::House(_) | Feature::Guide(_))) => houses.push(id),
                 Some(Err(cause)) => {
                     let at = scene.get(id).map_or(DVec2::ZERO, |feature| Problem::place_of(feature, &self.terrain));
                     let problems = vec![Problem { feature: id, at, trouble: Trouble::LeftOut(cause) }];
@@ -67,7 +87,7 @@ impl Solver {
         houses.sort_unstable();
         houses.dedup();
 
-        for (id, parts) in self.network.update(&roads, scene.earthworks, &self.terrain) {
+        for (id, parts) in self.network.update(&roads, &reshaped, scene.earthworks, &self.terrain) {
             self.replace(id, parts, &mut touched);
         }
         self.surfaces.junctions = self.network.junction_count();
@@ -82,6 +102,7 @@ impl Solver {
                 self.replace(id, vec![part], &mut touched);
             }
         }
+        self.surfaces.find_conflicts(&changed, std::mem::take(&mut touched.places));
         self.surfaces.summarise(&self.terrain.layout, touched);
         self.surfaces.clone()
     }
@@ -99,17 +120,13 @@ impl Solver {
     fn replace(&mut self, id: FeatureId, parts: Vec<Arc<Part>>, touched: &mut Touched) {
         let Self { terrain, surfaces, .. } = self;
         let (layout, extent) = (&terrain.layout, terrain.extent());
-        if parts.iter().any(|part| !part.problems.is_empty()) {
-            surfaces.troubled.insert(id, ());
-        } else {
-            surfaces.troubled.remove(&id);
-        }
         let old = if parts.is_empty() {
             surfaces.parts.remove(&id)
         } else {
             surfaces.parts.insert(id, parts.as_slice().into())
         };
         let old = old.unwrap_or_default();
+        surfaces.note_trouble(id);
         let (gone, come) = (only_in(&old, &parts), only_in(&parts, &old));
 
         let reach = |shape: &Shape| shape.influence().intersection(extent);
@@ -119,6 +136,7 @@ impl Solver {
             } else {
                 surfaces.shapes.remove(reach(shape), |held| held == shape);
             }
+            touched.places.push(shape.bounds.intersection(extent));
             for tile in layout.nodes_in(reach(shape).grown(1e-6), 0) {
                 if !touched.ground.contains(&tile) {
                     if surfaces.feels(terrain, tile, shape) { &mut touched.ground } else { &mut touched.near }
@@ -135,6 +153,7 @@ impl Solver {
             } else {
                 surfaces.models.remove(place(model), |held| held == model);
             }
+            touched.places.push(place(model));
             touched.models.insert(layout.tile_at(model.bounds().centre()));
         }
     }

@@ -58,10 +58,12 @@ pub(super) struct Touched {
     pub models: FxHashSet<Node>,
     /// Within the reach of a changed shape, but too far above or below it to feel it.
     pub near: FxHashSet<Node>,
+    /// What each changed shape and model covers.
+    pub places: Vec<Rect>,
 }
 
 impl Surfaces {
-    pub(super) fn summarise(&mut self, layout: &Layout, Touched { ground, mut models, near }: Touched) {
+    pub(super) fn summarise(&mut self, layout: &Layout, Touched { ground, mut models, near, .. }: Touched) {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         let revision = REVISIONS.fetch_add(1, Relaxed);
         // A model that juts into changed ground is drawn by another tile, which must refit it.

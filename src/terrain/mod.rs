@@ -6,7 +6,10 @@ mod hills;
 mod raster;
 mod relief;
 mod resample;
+mod sculpt;
 mod voids;
+
+use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 use rayon::prelude::*;
@@ -17,12 +20,14 @@ pub use hills::hills;
 pub use raster::{GeoKeys, Raster};
 pub use relief::Relief;
 pub use resample::{Target, regrid};
+pub use sculpt::{Brush, Sculpt, Stroke};
 
 use crate::Result;
 use crate::error::ensure;
-use crate::geom::{Layout, Node, Range, Rect, plane};
+use crate::geom::{Layout, Node, Range, Rect, TILE_CELLS, plane};
 
 /// Immutable once made. Each cell is two triangles, as [`plane::cell_surface`] defines them.
+#[derive(Clone)]
 pub struct Terrain {
     pub grid: Grid,
     pub layout: Layout,
@@ -30,9 +35,11 @@ pub struct Terrain {
     /// The DEM's own description of its CRS, where it was kept, to be written back unchanged.
     pub geo_keys: Option<GeoKeys>,
     /// Row by row from the south, with voids filled.
-    heights: Vec<f32>,
+    heights: Arc<Vec<f32>>,
+    /// What strokes have made of them.
+    sculpt: Sculpt,
     /// One bit for each node; empty if there are no voids.
-    voids: Vec<u64>,
+    voids: Arc<Vec<u64>>,
     relief: relief::Pyramid,
     dem_cells_per_cell: f64,
 }
@@ -55,8 +62,9 @@ impl Terrain {
             layout,
             crs,
             geo_keys: None,
-            heights,
-            voids,
+            heights: Arc::new(heights),
+            sculpt: Sculpt::default(),
+            voids: Arc::new(voids),
             relief,
             dem_cells_per_cell: 0.5f64.powi(layout.division as i32),
         })
@@ -71,17 +79,30 @@ impl Terrain {
         Self::new(grid, heights, None)
     }
 
+    /// The same DEM under other strokes, and where that changes the ground or its slope.
+    pub fn with_sculpt(&self, sculpt: Sculpt) -> (Self, Vec<Rect>) {
+        let blocks = sculpt.differences(&self.sculpt);
+        let spans: Vec<[UVec2; 2]> =
+            blocks.into_iter().map(|first| [first.saturating_sub(UVec2::splat(2)), first + TILE_CELLS + 1]).collect();
+        let mut terrain = Self { sculpt, ..self.clone() };
+        terrain.relief = self.relief.revised(&spans, self.grid.nodes, |node| terrain.node_height(node));
+        (terrain, spans.into_iter().map(|span| Rect::of(span.map(|node| self.grid.position(node)))).collect())
+    }
+
     pub fn extent(&self) -> Rect {
         self.layout.extent()
     }
 
     /// A DEM node's height, filled in if it is a void.
+    #[inline]
     pub fn node_height(&self, node: UVec2) -> f32 {
-        self.heights[self.grid.index(node)]
+        let sculpted = if self.sculpt.is_empty() { None } else { self.sculpt.get(node) };
+        sculpted.unwrap_or(self.heights[self.grid.index(node)])
     }
 
+    /// A void stops being one when a stroke moves it.
     pub fn is_void(&self, node: UVec2) -> bool {
-        self.is_void_at(self.grid.index(node))
+        self.is_void_at(self.grid.index(node)) && self.node_height(node) == self.heights[self.grid.index(node)]
     }
 
     /// The range of the DEM's own heights, and the number of its voids.
@@ -109,9 +130,8 @@ impl Terrain {
         let last = self.grid.nodes - 1;
         let at = (cells * self.dem_cells_per_cell).clamp(DVec2::ZERO, last.as_dvec2());
         let cell = at.as_uvec2().min(last - 1);
-        let (south, width) = (self.grid.index(cell), self.grid.nodes.x as usize);
-        let height = |index: usize| f64::from(self.heights[index]);
-        let corners = [height(south), height(south + 1), height(south + width), height(south + width + 1)];
+        let height = |step: UVec2| f64::from(self.node_height(cell + step));
+        let corners = [height(UVec2::ZERO), height(UVec2::X), height(UVec2::Y), height(UVec2::ONE)];
         plane::cell_surface(corners, at - cell.as_dvec2())
     }
 
@@ -120,7 +140,7 @@ impl Terrain {
         let (first, cells) = (tile.first_cell(), self.layout.cells_of(tile));
         let mut heights = Vec::with_capacity((cells + 1).element_product() as usize);
         for start in (0..=cells.y).map(|y| first + UVec2::new(0, y)) {
-            if self.layout.division == 0 {
+            if self.layout.division == 0 && self.sculpt.is_empty() {
                 heights
                     .extend(self.heights[self.grid.index(start)..][..=cells.x as usize].iter().map(|&z| f64::from(z)));
             } else {
@@ -139,11 +159,17 @@ impl Terrain {
             / ((high - low) * self.layout.cell_m)
     }
 
+    /// That of the node's [`Relief`], without measuring a node that is finer than the DEM.
+    pub fn revision(&self, node: Node) -> u64 {
+        let square = Node::containing(node.first_cell(), node.level.max(self.layout.division));
+        self.relief.get(square.level - self.layout.division, square.x, square.y).revision
+    }
+
     pub fn relief(&self, node: Node) -> Relief {
         if let Some(level) = node.level.checked_sub(self.layout.division) {
             return self.relief.get(level, node.x, node.y);
         }
-        Relief { heights: self.heights_in(node.first_cell(), node.side()), error_m: 0.0 }
+        Relief { heights: self.heights_in(node.first_cell(), node.side()), error_m: 0.0, revision: self.revision(node) }
     }
 
     /// The range of heights in a square of the layout's cells, whose side is a power of two that divides `first`.

@@ -1,8 +1,13 @@
 //! Height bounds and simplification error for every quadtree node of the natural ground.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use glam::{DVec2, UVec2};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
+use crate::SharedMap;
 use crate::geom::{Range, TILE_CELLS, plane};
 
 #[derive(Clone, Copy, Debug)]
@@ -10,44 +15,86 @@ pub struct Relief {
     pub heights: Range,
     /// A bound on the vertical distance between the ground and the node's patch of 32 x 32 cells.
     pub error_m: f64,
+    /// Zero for the DEM as it is; a new number each time that strokes change the node.
+    pub revision: u64,
 }
 
 /// Level 0 holds squares of 32 DEM cells.
-pub struct Pyramid(Vec<(UVec2, Vec<Relief>)>);
+#[derive(Clone)]
+pub struct Pyramid {
+    levels: Arc<Vec<(UVec2, Vec<Relief>)>>,
+    /// The squares that strokes have changed.
+    revised: SharedMap<(u32, UVec2), Relief>,
+}
+
+/// The relief of a square from that of its quarters, which may repeat at the rim.
+fn merged(quarters: [Relief; 4], own_error_m: f64, revision: u64) -> Relief {
+    Relief {
+        heights: quarters.iter().fold(Range::EMPTY, |all, quarter| all.union(quarter.heights)),
+        error_m: quarters.iter().map(|quarter| quarter.error_m).fold(0.0, f64::max) + own_error_m,
+        revision,
+    }
+}
+
+fn quarters(at: UVec2, size_below: UVec2) -> [UVec2; 4] {
+    [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| (at * 2 + step).min(size_below - 1))
+}
 
 impl Pyramid {
     pub fn new(heights: &[f32], nodes: UVec2) -> Self {
-        let mut pyramid = Self(Vec::new());
-        for level in 0.. {
-            let side = TILE_CELLS << level;
+        let mut levels: Vec<(UVec2, Vec<Relief>)> = Vec::new();
+        while levels.last().is_none_or(|(size, _)| *size != UVec2::ONE) {
+            let side = TILE_CELLS << levels.len();
             let size = (nodes - 1).map(|cells| cells.div_ceil(side));
-            let squares = (0..size.x * size.y).into_par_iter().map(|i| {
-                let at = UVec2::new(i % size.x, i / size.x);
-                if level == 0 {
-                    return Relief { heights: bounds(heights, nodes, at * side), error_m: 0.0 };
+            let square = |at: UVec2| match levels.last() {
+                None => Relief { heights: bounds(heights, nodes, at * side), error_m: 0.0, revision: 0 },
+                Some((below, squares)) => {
+                    let quarters =
+                        quarters(at, *below).map(|quarter| squares[(quarter.y * below.x + quarter.x) as usize]);
+                    merged(quarters, halving_error(heights, nodes, at * side, side / TILE_CELLS), 0)
                 }
-                let last = pyramid.0[level as usize - 1].0 - 1;
-                let children = [(0, 0), (1, 0), (0, 1), (1, 1)]
-                    .map(|step| (at * 2 + UVec2::from(step)).min(last))
-                    .map(|child| pyramid.get(level - 1, child.x, child.y));
-                Relief {
-                    heights: children.iter().fold(Range::EMPTY, |all, child| all.union(child.heights)),
-                    error_m: children.iter().map(|child| child.error_m).fold(0.0, f64::max)
-                        + halving_error(heights, nodes, at * side, 1 << level),
-                }
-            });
-            let squares = squares.collect();
-            pyramid.0.push((size, squares));
-            if size == UVec2::ONE {
-                break;
-            }
+            };
+            let squares =
+                (0..size.x * size.y).into_par_iter().map(|i| square(UVec2::new(i % size.x, i / size.x))).collect();
+            levels.push((size, squares));
         }
-        pyramid
+        Self { levels: Arc::new(levels), revised: SharedMap::default() }
     }
 
     pub fn get(&self, level: u32, x: u32, y: u32) -> Relief {
-        let (size, squares) = &self.0[level as usize];
-        squares[(y * size.x + x) as usize]
+        let (size, squares) = &self.levels[level as usize];
+        let revised = if self.revised.is_empty() { None } else { self.revised.get(&(level, UVec2::new(x, y))) };
+        *revised.unwrap_or(&squares[(y * size.x + x) as usize])
+    }
+
+    /// Measures the squares again that overlap some spans of nodes, each given by its first and last.
+    pub fn revised(&self, spans: &[[UVec2; 2]], nodes: UVec2, height: impl Fn(UVec2) -> f32) -> Self {
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
+        let (mut pyramid, revision) = (self.clone(), REVISIONS.fetch_add(1, Relaxed));
+        for (level, (size, _)) in (0u32..).zip(self.levels.iter()) {
+            let side = TILE_CELLS << level;
+            let ranges = spans.iter().map(|span| span.map(|node| (node / side).min(size - 1)));
+            let squares = ranges.flat_map(|[first, last]| {
+                (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| UVec2::new(x, y)))
+            });
+            for at in squares.collect::<FxHashSet<_>>() {
+                // A copy of the nodes that the measure reads: all of a lowest square's, or its quarters' patches.
+                let stride = (side / TILE_CELLS / 2).max(1);
+                let count = (nodes - 1 - at * side).min(UVec2::splat(side)).map(|cells| cells.div_ceil(stride)) + 1;
+                let node = |i: u32| (at * side + UVec2::new(i % count.x, i / count.x) * stride).min(nodes - 1);
+                let copy: Vec<f32> = (0..count.element_product()).map(|i| height(node(i))).collect();
+                let relief = match level.checked_sub(1) {
+                    None => Relief { heights: bounds(&copy, count, UVec2::ZERO), error_m: 0.0, revision },
+                    Some(below) => {
+                        let quarters = quarters(at, self.levels[below as usize].0)
+                            .map(|quarter| pyramid.get(below, quarter.x, quarter.y));
+                        merged(quarters, halving_error(&copy, count, UVec2::ZERO, 2), revision)
+                    }
+                };
+                pyramid.revised.insert((level, at), relief);
+            }
+        }
+        pyramid
     }
 }
 

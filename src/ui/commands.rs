@@ -1,12 +1,12 @@
-//! One table of commands, which feeds the menus, the toolbar and the shortcuts.
+//! One table of commands, which feeds the menus, the toolbar, the shortcuts, the palette and the help sheet.
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
-use super::App;
 use super::dialogs::Dialog;
 use super::files::Action;
 use super::path_dialog::Purpose;
-use crate::editor::{Input, Selected, ToolKind};
+use super::{App, guide_dialogs, icons};
+use crate::editor::{Input, Mount, ToolKind, Units};
 use crate::render::Mode;
 
 const TURN_DEGREES: f64 = 15.0;
@@ -33,32 +33,65 @@ pub enum Command {
     Frame,
     Freeze,
     Statistics,
+    StartScreen,
+    Pack,
+    Relocate,
+    Copy,
+    Paste,
+    Duplicate,
+    Split,
+    Join,
+    Extend,
+    Walk,
+    LightTheme,
+    Feet,
+    Palette,
+    Help,
 }
 
 use Command::*;
 
-pub const MENUS: [(&str, &[&[Command]]); 3] = [
-    ("File", &[&[New, Open, OpenSample], &[Save, SaveAs], &[Import, Export], &[Quit]]),
-    ("Edit", &[&[Undo, Redo], &[SelectAll, Delete], &[TurnLeft, TurnRight]]),
+pub const FILE_COMMANDS: &[&[Command]] =
+    &[&[New, Open, OpenSample, StartScreen], &[Save, SaveAs, Pack, Relocate], &[Import, Export], &[Quit]];
+
+pub const MENUS: [(&str, &[&[Command]]); 4] = [
+    ("File", FILE_COMMANDS),
+    (
+        "Edit",
+        &[&[Undo, Redo], &[Copy, Paste, Duplicate, Delete, SelectAll], &[TurnLeft, TurnRight], &[Split, Join, Extend]],
+    ),
     (
         "View",
         &[
-            &[Top, Frame],
+            &[Top, Frame, Walk],
             &[View(Mode::Shaded), View(Mode::Wireframe), View(Mode::Lod), View(Mode::CutFill), View(Mode::Slope)],
             &[Freeze, Statistics],
+            &[LightTheme, Feet],
         ],
     ),
+    ("Help", &[&[Palette, Help]]),
 ];
 
-pub const TOOLBAR: [Command; 5] = [
-    Tool(ToolKind::Select),
-    Tool(ToolKind::House),
-    Tool(ToolKind::Footprint),
-    Tool(ToolKind::Area),
-    Tool(ToolKind::Road),
+/// The tools, each with its tooltip.
+pub const TOOLBAR: [(ToolKind, &str); 7] = [
+    (ToolKind::Select, "Select, move and reshape"),
+    (ToolKind::House, "Place a house with one click"),
+    (ToolKind::Footprint, "Draw a house of any shape"),
+    (ToolKind::Area, "Level the ground for a neighbourhood"),
+    (ToolKind::Road, "Draw a road"),
+    (ToolKind::Sculpt, "Raise, lower, smooth or level the terrain"),
+    (ToolKind::Measure, "Measure a line, and plot the ground along it"),
 ];
 
 impl Command {
+    pub fn all() -> impl Iterator<Item = Self> {
+        TOOLBAR.into_iter().map(|(kind, _)| Tool(kind)).chain(MENUS.into_iter().flat_map(|(_, groups)| groups.concat()))
+    }
+
+    pub fn shortcut_text(self, context: &egui::Context) -> String {
+        self.shortcut().map_or(String::new(), |shortcut| context.format_shortcut(&shortcut))
+    }
+
     fn entry(self) -> (&'static str, Option<(Modifiers, Key)>) {
         let (plain, shift, control) = (Modifiers::NONE, Modifiers::SHIFT, Modifiers::COMMAND);
         match self {
@@ -76,16 +109,32 @@ impl Command {
             SelectAll => ("Select All", Some((control, Key::A))),
             TurnLeft => ("Turn Left", Some((plain, Key::R))),
             TurnRight => ("Turn Right", Some((shift, Key::R))),
-            Tool(ToolKind::Select) => ("Select", Some((plain, Key::Num1))),
-            Tool(ToolKind::House) => ("House", Some((plain, Key::Num2))),
-            Tool(ToolKind::Footprint) => ("Footprint", Some((plain, Key::Num3))),
-            Tool(ToolKind::Area) => ("Area", Some((plain, Key::Num4))),
-            Tool(ToolKind::Road) => ("Road", Some((plain, Key::Num5))),
+            Tool(ToolKind::Select) => ("Select", Some((plain, Key::V))),
+            Tool(ToolKind::House) => ("House", Some((plain, Key::H))),
+            Tool(ToolKind::Footprint) => ("Footprint", Some((plain, Key::P))),
+            Tool(ToolKind::Area) => ("Area", Some((plain, Key::G))),
+            Tool(ToolKind::Road) => ("Road", Some((plain, Key::L))),
             View(Mode::Shaded) => ("Shaded", Some((plain, Key::F5))),
             View(Mode::Wireframe) => ("Wireframe", Some((plain, Key::F6))),
             View(Mode::Lod) => ("Level of Detail", Some((plain, Key::F7))),
             View(Mode::CutFill) => ("Cut and Fill", Some((plain, Key::F8))),
             View(Mode::Slope) => ("Slope", Some((plain, Key::F9))),
+            Tool(ToolKind::Sculpt) => ("Sculpt", Some((plain, Key::B))),
+            Tool(ToolKind::Measure) => ("Measure", Some((plain, Key::M))),
+            StartScreen => ("Start Screen", None),
+            Pack => ("Pack into a Folder…", None),
+            Relocate => ("Locate Terrain…", None),
+            Copy => ("Copy", Some((control, Key::C))),
+            Paste => ("Paste", Some((control, Key::V))),
+            Duplicate => ("Duplicate", Some((control, Key::D))),
+            Split => ("Split Road at Point", Some((plain, Key::K))),
+            Join => ("Join Two Roads", Some((plain, Key::J))),
+            Extend => ("Extend Road", Some((plain, Key::X))),
+            Walk => ("Walk", Some((shift, Key::F))),
+            LightTheme => ("Light Theme", None),
+            Feet => ("Lengths in Feet", None),
+            Palette => ("Find a Command…", Some((control, Key::K))),
+            Help => ("Mouse and Keys", Some((plain, Key::F1))),
             Top => ("Top View", Some((plain, Key::T))),
             Frame => ("Frame Selection", Some((plain, Key::F))),
             Freeze => ("Freeze Detail", Some((plain, Key::F4))),
@@ -104,11 +153,17 @@ impl Command {
 
 impl App {
     pub(super) fn is_enabled(&self, command: Command) -> bool {
-        let Some(editor) = &self.editor else { return matches!(command, New | Open | OpenSample | Quit) };
+        let Some(editor) = &self.editor else {
+            return matches!(command, New | Open | OpenSample | StartScreen | Quit | LightTheme | Palette | Help);
+        };
         match command {
             Undo => editor.history().undo_name().is_some() || editor.is_mid_gesture(),
             Redo => editor.history().redo_name().is_some() && !editor.is_mid_gesture(),
-            Delete => !editor.selected.features.is_empty(),
+            Delete | Copy | Duplicate => !editor.selected.features.is_empty(),
+            Split => editor.halves().is_some(),
+            Join => editor.joined().is_some(),
+            Extend => editor.selected_road().is_some(),
+            Relocate => !editor.scene().terrain.files().is_empty(),
             TurnLeft | TurnRight => !editor.selected.features.is_empty() || editor.tool() == ToolKind::House,
             _ => true,
         }
@@ -120,37 +175,11 @@ impl App {
             View(mode) => self.viewport.mode == mode,
             Freeze => self.editor.as_ref().is_some_and(|editor| editor.frozen_view.is_some()),
             Statistics => self.viewport.shows_statistics,
+            Top => self.editor.as_ref().is_some_and(|editor| editor.camera.is_plan()),
+            Walk => self.editor.as_ref().is_some_and(|editor| editor.camera.mount == Mount::Walking),
+            LightTheme => self.preferences.is_light,
+            Feet => self.preferences.units == Units::Feet,
             _ => false,
-        }
-    }
-
-    pub(super) fn run_shortcuts(&mut self) {
-        let context = self.context.clone();
-        let pressed = |shortcut: KeyboardShortcut| context.input_mut(|input| input.consume_shortcut(&shortcut));
-        let is_typing = context.text_edit_focused();
-        // While a value is typed, only the File menu's shortcuts are not the text field's.
-        let menus = MENUS.iter().take(if is_typing { 1 } else { MENUS.len() }).flat_map(|(_, groups)| groups.concat());
-        let mut bindings: Vec<_> = menus
-            .chain(TOOLBAR.into_iter().filter(|_| !is_typing))
-            .filter_map(|command| Some((command.shortcut()?, command)))
-            .collect();
-        bindings.extend((!is_typing).then_some((KeyboardShortcut::new(Modifiers::COMMAND, Key::Y), Redo)));
-        // egui lets a shortcut match with Shift held, so those that need Shift must be tried first.
-        bindings.sort_by_key(|(shortcut, _)| !shortcut.modifiers.shift);
-        for (shortcut, command) in bindings {
-            if self.is_enabled(command) && pressed(shortcut) {
-                self.run(command);
-            }
-        }
-        let Some(editor) = self.editor.as_mut().filter(|_| !is_typing && !context.any_popup_open()) else { return };
-        for (key, input) in [(Key::Escape, Input::Cancel), (Key::Enter, Input::Confirm), (Key::Backspace, Input::Back)]
-        {
-            match input {
-                Input::Confirm if !editor.is_mid_gesture() => {}
-                _ if !pressed(KeyboardShortcut::new(Modifiers::NONE, key)) => {}
-                Input::Back if editor.tool() == ToolKind::Select => editor.delete_selected(),
-                _ => editor.input(input),
-            }
         }
     }
 
@@ -161,36 +190,81 @@ impl App {
             (Open, _) => self.ask_then(Action::Open),
             (OpenSample, _) => self.ask_then(Action::OpenSample),
             (Quit, _) => self.ask_then(Action::Quit),
+            (StartScreen, _) => self.dialog = Some(Dialog::Start(self.preferences.recent.clone())),
+            (Help, _) => self.dialog = Some(Dialog::Help),
+            (Palette, _) => {
+                let commands =
+                    Command::all().filter(|&command| command != Palette && self.is_enabled(command)).collect();
+                self.dialog =
+                    Some(Dialog::Palette(guide_dialogs::Palette { commands, query: String::new(), chosen: 0 }));
+            }
+            (LightTheme, _) => self.change_preferences(|preferences| preferences.is_light ^= true),
+            (Feet, _) => self.change_preferences(|preferences| {
+                preferences.units = if preferences.units == Units::Feet { Units::Metres } else { Units::Feet }
+            }),
             (_, None) => {}
+            (Pack, Some(_)) => self.choose_path(Purpose::Pack),
+            (Relocate, Some(editor)) => {
+                let (scene, path) = (Box::new(editor.scene().clone()), editor.path().cloned());
+                self.choose_path(Purpose::Locate(scene, path));
+            }
+            (Copy, Some(editor)) => self.context.copy_text(editor.copy()),
+            (Paste, Some(_)) => self.context.send_viewport_cmd(egui::ViewportCommand::RequestPaste),
+            (Duplicate, Some(editor)) => editor.duplicate(),
+            (Split, Some(editor)) => editor.split_road(),
+            (Join, Some(editor)) => editor.join_roads(),
+            (Extend, Some(editor)) => editor.extend_road(),
+            (Walk, Some(editor)) if editor.camera.mount == Mount::Walking => editor.camera.mount = Mount::Free,
+            (Walk, Some(editor)) => {
+                self.viewport
+                    .cursor
+                    .or(editor.ground_under(editor.camera.size_px / 2.0))
+                    .into_iter()
+                    .for_each(|place| editor.camera.walk_from(place));
+            }
+            (Top, Some(editor)) if editor.camera.is_plan() => {
+                editor.camera.orbit(editor.middle_of_view(), glam::DVec2::NEG_Y * 170.0)
+            }
             (Save, Some(_)) => self.save(),
             (SaveAs, Some(_)) => self.choose_path(Purpose::Save),
             (Import, Some(editor)) => self.dialog = Some(Dialog::import(editor.settings.fit)),
             (Export, Some(editor)) => self.dialog = Some(Dialog::export(editor.terrain())),
             (Undo, Some(editor)) if editor.is_mid_gesture() => {
-                editor.input(if editor.tool() == ToolKind::Select { Input::Cancel } else { Input::Back })
+                editor.input(if matches!(editor.tool(), ToolKind::Select | ToolKind::Sculpt) {
+                    Input::Cancel
+                } else {
+                    Input::Back
+                })
             }
             (Undo, Some(editor)) => editor.undo(),
             (Redo, Some(editor)) => editor.redo(),
             (Delete, Some(editor)) => editor.delete_selected(),
-            (SelectAll, Some(editor)) => {
-                editor.choose_tool(ToolKind::Select);
-                editor.selected =
-                    Selected { features: editor.scene().features().iter().map(|(id, _)| *id).collect(), point: None };
-            }
+            (SelectAll, Some(editor)) => editor.select(editor.scene().features().iter().map(|(id, _)| *id).collect()),
             (TurnLeft, Some(editor)) => editor.input(Input::Turn(TURN_DEGREES)),
             (TurnRight, Some(editor)) => editor.input(Input::Turn(-TURN_DEGREES)),
             (Tool(kind), Some(editor)) => editor.choose_tool(kind),
             (View(mode), Some(_)) => self.viewport.mode = mode,
-            (Top, Some(editor)) => editor
-                .camera
-                .look_from_top(editor.camera.pivot(&editor.frame().shown.ground, editor.camera.size_px / 2.0)),
+            (Top, Some(editor)) => editor.camera.look_from_top(editor.middle_of_view()),
             (Frame, Some(editor)) => editor.frame_selection(),
             (Freeze, Some(editor)) => editor.frozen_view = editor.frozen_view.xor(Some(editor.camera.view())),
             (Statistics, Some(_)) => self.viewport.shows_statistics ^= true,
         }
     }
 
-    pub(super) fn command_button(&mut self, ui: &mut egui::Ui, command: Command, in_menu: bool) {
+    pub(super) fn tool_button(&mut self, ui: &mut egui::Ui, kind: ToolKind, tooltip: &str) {
+        let (command, icon) = (Tool(kind), icons::icon(ui.ctx(), kind));
+        let button =
+            egui::Button::selectable(self.is_on(command), (icon, command.label())).image_tint_follows_text_color(true);
+        if ui
+            .add_enabled(self.is_enabled(command), button)
+            .on_hover_text(format!("{tooltip} ({})", command.shortcut_text(ui.ctx())))
+            .clicked()
+        {
+            self.run(command);
+        }
+    }
+
+    pub(super) fn menu_item(&mut self, ui: &mut egui::Ui, command: Command) {
         let history = self.editor.as_ref().map(|editor| editor.history());
         let step = history.and_then(|history| match command {
             Undo => history.undo_name(),
@@ -198,13 +272,9 @@ impl App {
             _ => None,
         });
         let label = step.map_or(command.label().into(), |step| format!("{} {}", command.label(), step.to_lowercase()));
-        let shortcut = command.shortcut().map_or(String::new(), |shortcut| ui.ctx().format_shortcut(&shortcut));
-        let button = egui::Button::selectable(self.is_on(command), label);
-        let response = match in_menu {
-            true => ui.add_enabled(self.is_enabled(command), button.shortcut_text(shortcut)),
-            false => ui.add_enabled(self.is_enabled(command), button).on_hover_text(format!("Shortcut: {shortcut}")),
-        };
-        if response.clicked() {
+        let button =
+            egui::Button::selectable(self.is_on(command), label).shortcut_text(command.shortcut_text(ui.ctx()));
+        if ui.add_enabled(self.is_enabled(command), button).clicked() {
             self.run(command);
         }
     }

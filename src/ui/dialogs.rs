@@ -1,14 +1,18 @@
 //! The modal dialogs, one at a time.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use eframe::egui::{self, Ui};
 
 use super::App;
 use super::files::{Action, Finished};
+use super::guide_dialogs::{self, Palette, Start};
 use super::path_dialog::{PathDialog, Purpose};
 use super::terrain_dialog::TerrainDialog;
 use super::widgets::{self, Answer};
 use crate::formats::ImportOptions;
-use crate::project::{ExportFormat, ExportOptions, Project};
+use crate::project::{ExportFormat, ExportOptions, Project, Recovery};
 use crate::scene::{Fit, TerrainSource};
 use crate::terrain::Terrain;
 
@@ -21,6 +25,13 @@ pub enum Dialog {
     /// With the terrain's own cell size.
     Export(ExportFormat, ExportOptions, f64),
     Path(PathDialog),
+    /// With the recent scenes.
+    Start(Vec<PathBuf>),
+    Palette(Palette),
+    Help,
+    Recover(Arc<Recovery>),
+    /// How to locate it, and the file that is gone.
+    LacksTerrain(Purpose, PathBuf),
 }
 
 pub struct NewScene {
@@ -74,6 +85,12 @@ fn import_form(ui: &mut Ui, options: &mut ImportOptions) -> Answer<Purpose> {
     widgets::form(ui, "import", |ui| {
         widgets::choice(ui, "Buildings", &mut options.fit, &widgets::FITS);
         widgets::flag(ui, "Paths", &mut options.paths, "Take OpenStreetMap's footways, cycleways and steps too");
+        widgets::flag(
+            ui,
+            "Reference only",
+            &mut options.as_guides,
+            "Take lines and parcels as outlines to snap to, and build nothing",
+        );
     });
     widgets::buttons(ui, "Choose File…", true).map(|()| Purpose::Import(*options))
 }
@@ -114,7 +131,36 @@ impl Dialog {
                     || ui.input(|input| input.key_pressed(egui::Key::Enter));
                 if is_read { Answer::No } else { Answer::Open }
             }
-            &mut Self::Unsaved(action) => {
+            Self::Start(recent) => guide_dialogs::start_screen(ui, recent).map(|start| match start {
+                Start::Run(command) => next(move |app| app.run(command)),
+                Start::Open(path) => next(|app| app.ask_then(Action::OpenFiles(vec![path]))),
+            }),
+            Self::Palette(palette) => palette.show(ui).map(|command| next(move |app| app.run(command))),
+            Self::Help => guide_dialogs::help_sheet(ui).map(|()| next(|_| {})),
+            Self::LacksTerrain(purpose, missing) => {
+                ui.heading("The scene's terrain has moved");
+                ui.label(format!("{} is not there any more.", missing.display()));
+                widgets::buttons(ui, "Locate…", true).map(|()| choose(purpose.clone()))
+            }
+            Self::Recover(copy) => {
+                ui.heading("Recover unsaved work?");
+                ui.label("Hilltown stopped before the last changes were saved. Your own file is untouched.");
+                let copy = copy.clone();
+                widgets::button_row(ui, |ui| {
+                    match ["Recover", "Discard", "Later"].map(|label| ui.button(label).clicked()) {
+                        [true, ..] => Answer::Yes(next(|app| {
+                            app.start(|progress| {
+                                copy.read(progress).map(|(project, path)| Finished::Altered(project, path, Some(copy)))
+                            })
+                        })),
+                        [_, true, _] => Answer::Yes(next(move |_| copy.discard())),
+                        [.., true] => Answer::No,
+                        _ => Answer::Open,
+                    }
+                })
+            }
+            Self::Unsaved(action) => {
+                let action = action.clone();
                 ui.heading(format!("Save the changes to {scene_name}?"));
                 ui.label("They will be lost otherwise.");
                 widgets::button_row(ui, |ui| {
@@ -137,7 +183,7 @@ impl Dialog {
             Self::Import(options) => import_form(ui, options).map(choose),
             Self::Export(format, options, cell_m) => export_form(ui, format, options, *cell_m).map(choose),
             Self::Path(form) => {
-                let purpose = form.purpose;
+                let purpose = form.purpose.clone();
                 form.show(ui).map(|paths| next(move |app| app.use_paths(purpose, paths)))
             }
         }
@@ -146,20 +192,28 @@ impl Dialog {
 
 impl App {
     pub(super) fn show_dialog(&mut self) {
+        if self.dialog.is_none() && self.job.is_none() {
+            self.dialog = self.queued.take();
+        }
         let scene_name = self.scene_name();
         let Some(dialog) = &mut self.dialog else { return };
         let modal = egui::Modal::new(egui::Id::unique(std::mem::discriminant(dialog)))
             .frame(egui::Frame::popup(&self.context.global_style()).inner_margin(14.0));
         let response = modal.show(&self.context, |ui| {
-            ui.set_width(if matches!(dialog, Dialog::Path(_) | Dialog::Message(..) | Dialog::Terrain(_)) {
-                560.0
-            } else {
-                340.0
+            ui.set_width(match dialog {
+                Dialog::Help => 780.0,
+                Dialog::Path(_)
+                | Dialog::Message(..)
+                | Dialog::Terrain(_)
+                | Dialog::LacksTerrain(..)
+                | Dialog::Start(_) => 560.0,
+                _ => 340.0,
             });
             dialog.show(ui, &scene_name)
         });
         // A stray click beside a form must not throw it away, so only Escape closes it.
-        let is_dismissed = !response.backdrop_response.clicked() && response.should_close();
+        let is_form = !matches!(dialog, Dialog::Start(_) | Dialog::Palette(_) | Dialog::Help);
+        let is_dismissed = !(is_form && response.backdrop_response.clicked()) && response.should_close();
         match response.inner {
             Answer::Open if !is_dismissed => return,
             Answer::Open | Answer::No => (self.dialog, self.after_saving) = (None, None),

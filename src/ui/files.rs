@@ -1,6 +1,7 @@
 //! Opening, saving, importing and exporting, each as a job that leaves the window alive.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use eframe::egui;
 
@@ -9,16 +10,17 @@ use super::dialogs::Dialog;
 use super::path_dialog::{PathDialog, Purpose};
 use super::terrain_dialog::TerrainDialog;
 use crate::editor::Editor;
-use crate::formats::{self, StagedFile};
-use crate::project::{self, Imported, Job, Needs, Project};
-use crate::scene::Scene;
+use crate::formats;
+use crate::project::{self, Imported, Job, Needs, Project, Recovery};
+use crate::scene::{Scene, TerrainSource};
 use crate::{Error, Progress, Result};
 
 /// Something that replaces the open scene.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Action {
     New,
     Open,
+    OpenFiles(Vec<PathBuf>),
     OpenSample,
     Quit,
 }
@@ -26,18 +28,46 @@ pub enum Action {
 /// What a job comes back with.
 pub enum Finished {
     Opened(Project, Option<PathBuf>),
+    /// Opened, but not as its file has it: on another terrain, or from a copy left by a crash.
+    Altered(Project, Option<PathBuf>, Option<Arc<Recovery>>),
+    /// A scene, its path, and a file of its terrain that is gone.
+    LacksTerrain(Scene, PathBuf, PathBuf),
     Previewed(Project, Needs),
     Saved(Scene, PathBuf),
     /// The scene with the features added, the step's name, and the report.
     Imported(Scene, String, String),
-    Exported(Vec<String>),
+    /// A heading, and what was written.
+    Written(&'static str, String),
 }
 
 fn open(paths: Vec<PathBuf>, progress: &Progress) -> Result<Finished> {
     match paths.iter().find(|path| formats::extension(path) == "ron") {
-        Some(path) => Ok(Finished::Opened(Project::open(path, progress)?, Some(std::path::absolute(path)?))),
+        Some(path) => {
+            let (scene, path) = (project::read_scene(path)?, std::path::absolute(path)?);
+            match scene.terrain.files().iter().find(|file| !file.exists()).cloned() {
+                Some(missing) => Ok(Finished::LacksTerrain(scene, path, missing)),
+                None => Ok(Finished::Opened(
+                    Project::load(scene, progress).map_err(|error| error.in_file(&path))?,
+                    Some(path),
+                )),
+            }
+        }
         None => Project::preview(paths, progress).map(|(project, needs)| Finished::Previewed(project, needs)),
     }
+}
+
+/// Points a scene at other files. One file stands for all of a terrain's tiles that lie beside it.
+fn relocated(mut scene: Scene, paths: Vec<PathBuf>) -> Scene {
+    if let TerrainSource::Dem(dem) = &mut scene.terrain {
+        let beside: Vec<PathBuf> =
+            dem.files.iter().map(|file| paths[0].with_file_name(file.file_name().unwrap_or_default())).collect();
+        dem.files = if paths.len() == 1 && beside.contains(&paths[0]) && beside.iter().all(|file| file.exists()) {
+            beside
+        } else {
+            paths
+        };
+    }
+    scene
 }
 
 impl App {
@@ -46,11 +76,10 @@ impl App {
     }
 
     pub(super) fn open_first_scene(&mut self) {
-        let remembered = || {
-            Some(PathBuf::from(std::fs::read_to_string(self.launch.memory.as_ref()?).ok()?))
-                .filter(|path| path.exists())
-        };
-        match self.launch.file.clone().or_else(remembered) {
+        let abandoned = self.recovery_folder().and_then(|folder| Recovery::abandoned(&folder));
+        let welcome = self.launch.file.is_none().then(|| Dialog::Start(self.preferences.recent.clone()));
+        self.queued = abandoned.map(|copy| Dialog::Recover(Arc::new(copy))).or(welcome);
+        match self.launch.file.as_ref().or(self.preferences.recent.first()).cloned() {
             Some(path) => self.start(|progress| match open(vec![path], progress)? {
                 Finished::Previewed(project, needs) if needs == Needs::default() => Ok(Finished::Opened(project, None)),
                 other => Ok(other),
@@ -74,9 +103,11 @@ impl App {
         match action {
             Action::New => self.dialog = Some(Dialog::new_scene()),
             Action::Open => self.choose_path(Purpose::Open),
+            Action::OpenFiles(paths) => self.use_paths(Purpose::Open, paths),
             Action::OpenSample => self.start(|progress| Ok(Finished::Opened(Project::sample(progress)?, None))),
             Action::Quit => {
                 self.is_closing = true;
+                self.autosave.discard();
                 self.context.send_viewport_cmd(egui::ViewportCommand::Close);
             }
         }
@@ -107,6 +138,11 @@ impl App {
 
     /// `paths` holds at least one.
     pub(super) fn use_paths(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
+        if let Purpose::Locate(scene, path) = purpose {
+            return self.start(|progress| {
+                Ok(Finished::Altered(Project::load(relocated(*scene, paths), progress)?, path, None))
+            });
+        }
         let Some(editor) = self.editor.as_mut().filter(|_| !matches!(purpose, Purpose::Open)) else {
             return self.start(|progress| open(paths, progress));
         };
@@ -114,7 +150,13 @@ impl App {
         let (mut scene, terrain, settled) =
             (editor.scene().clone(), editor.terrain().clone(), editor.frame().settled.clone());
         self.start(move |progress| match purpose {
-            Purpose::Open | Purpose::Save => {
+            Purpose::Pack => {
+                progress.begin("Packing", 0);
+                project::pack(&scene, &paths[0]).map(|()| {
+                    Finished::Written("Packed", format!("{} and its terrain are in one folder.", paths[0].display()))
+                })
+            }
+            Purpose::Open | Purpose::Locate(..) | Purpose::Save => {
                 progress.begin("Saving", 0);
                 project::save(&scene, &paths[0]).map(|()| Finished::Saved(scene, paths[0].clone()))
             }
@@ -136,7 +178,7 @@ impl App {
                 } else {
                     Project { scene, terrain, warnings: Vec::new() }.build()
                 };
-                built.export(&paths, options, progress).map(Finished::Exported)
+                built.export(&paths, options, progress).map(|lines| Finished::Written("Exported", lines.join("\n")))
             }
         });
     }
@@ -162,7 +204,15 @@ impl App {
                 editor.edit(name, |scene| *scene = imported);
                 self.dialog = Some(Dialog::Message("Imported", report));
             }
-            (Ok(Finished::Exported(lines)), _) => self.dialog = Some(Dialog::Message("Exported", lines.join("\n"))),
+            (Ok(Finished::Written(heading, text)), _) => self.dialog = Some(Dialog::Message(heading, text)),
+            (Ok(Finished::LacksTerrain(scene, path, missing)), _) => {
+                self.dialog = Some(Dialog::LacksTerrain(Purpose::Locate(Box::new(scene), Some(path)), missing))
+            }
+            (Ok(Finished::Altered(project, path, copy)), _) => {
+                self.adopt(project, path);
+                self.editor.iter_mut().for_each(Editor::mark_unsaved);
+                copy.into_iter().for_each(|copy| self.autosave.adopt(copy));
+            }
             (Ok(_), None) => {}
         }
     }
@@ -173,17 +223,14 @@ impl App {
         let mut editor = Editor::new(project, path, self.viewport.size(), self.waker());
         editor.settings = self.editor.take().map(|old| old.settings).unwrap_or_default();
         self.editor = Some(editor);
+        self.outliner = Default::default();
         self.notice.clear();
         self.remember_scene();
     }
 
     fn remember_scene(&mut self) {
-        let (Some(memory), Some(path)) = (&self.launch.memory, self.editor.as_ref().and_then(Editor::path)) else {
-            return;
-        };
-        let folder = std::fs::create_dir_all(memory.parent().unwrap_or(memory)).map_err(Error::from);
-        if let Err(error) = folder.and_then(|()| StagedFile::write(memory, path.to_string_lossy().as_bytes())) {
-            self.notice = format!("This scene will not reopen by itself: {error}");
+        if let Some(path) = self.editor.as_ref().and_then(Editor::path).cloned() {
+            self.change_preferences(|preferences| preferences.note_scene(&path));
         }
     }
 }

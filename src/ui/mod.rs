@@ -1,12 +1,20 @@
 //! The editor's window: a thin layer of egui over [`Editor`].
 
+mod autosave;
 mod commands;
 mod dialogs;
+mod feature_forms;
 mod files;
+mod guide_dialogs;
+mod icons;
+mod input;
 mod inspector;
+mod outliner;
 mod overlay;
 mod panels;
 mod path_dialog;
+mod plot;
+mod preferences;
 mod terrain_dialog;
 mod viewport;
 mod widgets;
@@ -15,12 +23,13 @@ use std::path::PathBuf;
 
 use eframe::egui;
 
-use crate::editor::Editor;
+use crate::editor::{Editor, ToolKind};
 use crate::project::Job;
 use crate::render::Gpu;
 use crate::{Error, Result};
 use dialogs::Dialog;
 use files::{Action, Finished};
+use preferences::Preferences;
 use viewport::Viewport;
 
 /// How the window starts, and what it may use of the desktop.
@@ -28,7 +37,7 @@ use viewport::Viewport;
 pub struct Launch {
     /// A scene or a DEM.
     pub file: Option<PathBuf>,
-    /// Where the last scene's path is remembered.
+    /// The folder for preferences and for copies of unsaved work.
     pub memory: Option<PathBuf>,
     /// Whether to offer the desktop's own file dialogs, beside typing a path.
     pub system_dialogs: bool,
@@ -40,7 +49,13 @@ pub struct App {
     /// `None` until the first scene has loaded.
     editor: Option<Editor>,
     viewport: Viewport,
+    outliner: outliner::Outliner,
+    plot: plot::Plot,
+    preferences: Preferences,
+    autosave: autosave::Autosave,
     dialog: Option<Dialog>,
+    /// Shown once nothing else is going on.
+    queued: Option<Dialog>,
     job: Option<Job<Finished>>,
     /// What to do once the scene has been saved.
     after_saving: Option<Action>,
@@ -54,11 +69,8 @@ pub fn run(file: Option<PathBuf>) -> Result<()> {
     if let Some(path) = &file {
         std::fs::metadata(path).map_err(|cause| Error::file(path, cause))?;
     }
-    let launch = Launch {
-        file,
-        memory: dirs::config_dir().map(|folder| folder.join("hilltown").join("last-scene")),
-        system_dialogs: true,
-    };
+    let launch =
+        Launch { file, memory: dirs::config_dir().map(|folder| folder.join("hilltown")), system_dialogs: true };
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).map_err(Error::invalid)?;
     let viewport = egui::ViewportBuilder::default()
         .with_icon(icon)
@@ -82,10 +94,20 @@ impl App {
             creation.wgpu_render_state.clone().ok_or_else(|| Error::invalid("the window has no graphics device"))?;
         creation.egui_ctx.all_styles_mut(|style| {
             style.spacing.button_padding = egui::vec2(8.0, 3.0);
+            style.spacing.interact_size.y = 21.0;
             style.spacing.item_spacing = egui::vec2(6.0, 5.0);
         });
+        // egui's dark theme is too dim to read all day.
+        creation.egui_ctx.style_mut_of(egui::Theme::Dark, |style| {
+            style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(185)
+        });
         let mut app = Self {
+            preferences: launch.memory.as_deref().map(Preferences::load).unwrap_or_default(),
             launch,
+            outliner: Default::default(),
+            plot: Default::default(),
+            autosave: Default::default(),
+            queued: None,
             context: creation.egui_ctx.clone(),
             editor: None,
             viewport: Viewport::new(state),
@@ -106,12 +128,78 @@ impl App {
 
     /// Whether a job is running, or detail is still streaming in.
     pub fn is_busy(&self) -> bool {
-        self.job.is_some() || self.editor.as_ref().is_some_and(|editor| !editor.live().is_idle())
+        self.job.is_some()
+            || self.autosave.is_writing()
+            || self.editor.as_ref().is_some_and(|editor| !editor.live().is_idle())
     }
 
     /// Where the 3D view is in the window.
     pub fn viewport_rect(&self) -> egui::Rect {
         self.viewport.rect
+    }
+
+    /// Where the selected road's points are in the profile plot.
+    pub fn profile_handles(&self) -> &[egui::Pos2] {
+        &self.plot.handles
+    }
+
+    fn recovery_folder(&self) -> Option<PathBuf> {
+        Some(self.launch.memory.as_ref()?.join("recovery"))
+    }
+
+    fn change_preferences(&mut self, change: impl FnOnce(&mut Preferences)) {
+        change(&mut self.preferences);
+        if let Some(Err(error)) = self.launch.memory.as_ref().map(|folder| self.preferences.save(folder)) {
+            self.notice = format!("This will not be remembered next time: {error}");
+        }
+    }
+
+    fn side_panels(&mut self, ui: &mut egui::Ui) {
+        // A job works on the scene as it was when the job began.
+        let is_idle = self.job.is_none();
+        egui::Panel::left("outliner").resizable(false).exact_size(200.0).show(ui, |ui| {
+            self.editor
+                .iter_mut()
+                .for_each(|editor| _ = ui.add_enabled_ui(is_idle, |ui| self.outliner.show(ui, editor)));
+        });
+        egui::Panel::right("inspector").resizable(false).exact_size(276.0).show(ui, |ui| {
+            let Some(editor) = &mut self.editor else { return };
+            if !is_idle {
+                ui.disable();
+            }
+            egui::Panel::bottom("problems")
+                .frame(egui::Frame::NONE)
+                .show(ui, |ui| panels::problems(ui, editor, &mut self.notice));
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| inspector::show(ui, editor));
+        });
+    }
+
+    /// Over the foot of the viewport, so that the picture does not jump when a road is selected.
+    fn plot_panel(&mut self, ui: &egui::Ui) {
+        let Some(editor) = self
+            .editor
+            .as_mut()
+            .filter(|editor| self.job.is_none() && !(editor.is_mid_gesture() && editor.tool() == ToolKind::Select))
+        else {
+            return;
+        };
+        let Some(profile) = editor.profile() else { return };
+        let (view, is_passive) = (self.viewport.rect, editor.is_mid_gesture());
+        let size = egui::vec2(view.width(), (view.height() * 0.27).max(150.0));
+        egui::Area::new(egui::Id::unique("plot"))
+            .interactable(!is_passive)
+            .fade_in(false)
+            .fixed_pos(view.max - size)
+            .show(ui.ctx(), |ui| {
+                egui::Frame::NONE.fill(ui.visuals().panel_fill).inner_margin(egui::Margin::symmetric(8, 0)).show(
+                    ui,
+                    |ui| {
+                        ui.set_width(size.x - 16.0);
+                        ui.set_height(size.y);
+                        self.plot.show(ui, editor, &profile);
+                    },
+                );
+            });
     }
 
     fn waker(&self) -> impl Fn() + Send + 'static {
@@ -138,6 +226,11 @@ impl eframe::App for App {
     // Unlike `ui`, this also runs while the window is minimised, from where it can be closed too.
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
         self.collect_job();
+        if let Some((editor, folder)) = self.editor.as_ref().zip(self.recovery_folder()).filter(|_| !self.is_closing)
+            && let Err(error) = self.autosave.update(context, editor, folder)
+        {
+            self.notice = format!("Autosave failed: {error}");
+        }
         let would_lose_work = self.job.is_some() || self.editor.as_ref().is_some_and(Editor::has_unsaved_work);
         if context.input(|input| input.viewport().close_requested()) && !self.is_closing && would_lose_work {
             context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
@@ -148,26 +241,27 @@ impl eframe::App for App {
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let is_blocked = self.dialog.is_some() || self.job.is_some();
+        self.context.set_theme(if self.preferences.is_light { egui::Theme::Light } else { egui::Theme::Dark });
+        widgets::use_units(&self.context, self.preferences.units);
+        self.editor.iter_mut().for_each(|editor| editor.settings.units = self.preferences.units);
+        self.handle_dropped_files();
         if !is_blocked {
-            self.run_shortcuts();
+            self.handle_keys();
         }
         egui::Panel::top("menu").show(ui, |ui| self.menu_bar(ui));
         egui::Panel::bottom("status").show(ui, |ui| self.status_bar(ui));
-        egui::Panel::right("inspector").resizable(false).exact_size(270.0).show(ui, |ui| {
-            let Some(editor) = &mut self.editor else { return };
-            // A job works on the scene as it was when the job began.
-            if self.job.is_some() {
-                ui.disable();
-            }
-            egui::Panel::bottom("problems").frame(egui::Frame::NONE).show(ui, |ui| panels::problems(ui, editor));
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| inspector::show(ui, editor));
-            // One drag of a value, or one typed entry, is one step.
-            if !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused() {
-                editor.commit_staged();
-            }
-        });
+        self.side_panels(ui);
+        self.plot_panel(ui);
+        // One drag of a value, or one typed entry, is one step.
+        if !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused() {
+            self.editor.iter_mut().for_each(Editor::commit_staged);
+        }
         egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, self.editor.as_mut(), is_blocked));
         self.show_dialog();
         self.update_window();
+        // `logic` ran before this frame's edits, and must see them to start the autosave's clock.
+        if self.editor.as_ref().is_some_and(|editor| self.autosave.has_missed(editor)) {
+            self.context.request_repaint();
+        }
     }
 }

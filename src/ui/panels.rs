@@ -6,7 +6,7 @@ use eframe::egui::{self, Ui};
 
 use super::commands::{MENUS, TOOLBAR};
 use super::{App, widgets};
-use crate::editor::{Editor, Selected, ToolKind};
+use crate::editor::Editor;
 use crate::geom::Rect;
 
 impl App {
@@ -23,12 +23,12 @@ impl App {
                         if index > 0 {
                             ui.separator();
                         }
-                        group.iter().for_each(|&command| self.command_button(ui, command, true));
+                        group.iter().for_each(|&command| self.menu_item(ui, command));
                     }
                 });
             }
             ui.separator();
-            TOOLBAR.into_iter().for_each(|command| self.command_button(ui, command, false));
+            TOOLBAR.into_iter().for_each(|(kind, tooltip)| self.tool_button(ui, kind, tooltip));
         });
     }
 
@@ -46,10 +46,9 @@ impl App {
                 }
                 ui.ctx().request_repaint_after(Duration::from_millis(100));
             } else if let Some(fault) = self.editor.as_ref().and_then(|editor| editor.live().fault()) {
-                ui.colored_label(ui.visuals().error_fg_color, fault);
-            } else {
-                ui.label(
-                    self.editor
+                ui.colored_label(ui.visuals().error_fg_color, fault);} else if self.viewport.is_travelling(self.editor.as_ref()) {
+ui.label("W, A, S and D move, Q and E sink and climb, Shift hurries. Right-drag looks round. Shift+F starts and stops walking.");
+} else { ui.label(self.editor
                         .as_ref()
                         .map_or("Open a scene or a DEM from the File menu, or start a new one.", Editor::hint),
                 );
@@ -60,7 +59,7 @@ impl App {
                     ui.weak("Building…");
                 }
                 if let Some(at) = self.viewport.cursor {
-                    ui.monospace(format!("{:.1}, {:.1}   {:.2} m", at.x, at.y, at.z));
+                    ui.monospace(format!("{:.1}, {:.1}   {}", at.x, at.y, self.preferences.units.length(at.z)));
                 }
                 ui.add(egui::Label::new(egui::RichText::new(&self.notice).weak()).truncate());
             });
@@ -68,8 +67,8 @@ impl App {
     }
 }
 
-/// A click on a problem selects its feature and flies there.
-pub fn problems(ui: &mut Ui, editor: &mut Editor) {
+/// A click on a problem selects its feature and flies there. A button beside it makes the obvious fix.
+pub fn problems(ui: &mut Ui, editor: &mut Editor, notice: &mut String) {
     let surfaces = editor.frame().shown.ground.surfaces.clone();
     let title = match surfaces.troubled_count() {
         0 => "No problems".into(),
@@ -86,11 +85,24 @@ pub fn problems(ui: &mut Ui, editor: &mut Editor) {
                 for problem in &problems[rows] {
                     let noun = editor.scene().get(problem.feature).map_or("object", |feature| feature.noun());
                     let text = format!("{} {}: {}", widgets::sentence(&noun), problem.feature, problem.trouble);
-                    if ui.add(egui::Button::new(&text).frame(false).truncate()).on_hover_text(text).clicked() {
-                        editor.choose_tool(ToolKind::Select);
-                        editor.selected = Selected { features: vec![problem.feature], point: None };
-                        editor.frame_rect(Rect::at(problem.at).grown(25.0));
-                    }
+                    ui.allocate_ui_with_layout(
+                        egui::vec2(ui.available_width(), ui.spacing().interact_size.y),
+                        egui::Layout::right_to_left(egui::Align::Center),
+                        |ui| {
+                            if editor.fix_name(problem).is_some_and(|name| ui.small_button(name).clicked())
+                                && !editor.fix(problem)
+                            {
+                                *notice = "There is no room for it within 30 m.".into();
+                            }
+                            let row = ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                                ui.add(egui::Button::new(&text).frame(false).truncate())
+                            });
+                            if row.inner.on_hover_text(text).clicked() {
+                                editor.select(vec![problem.feature]);
+                                editor.frame_rect(Rect::at(problem.at).grown(25.0));
+                            }
+                        },
+                    );
                 }
             },
         );

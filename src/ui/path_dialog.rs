@@ -8,30 +8,36 @@ use eframe::egui;
 use super::widgets::{self, Answer};
 use crate::formats::{self, ImportOptions};
 use crate::project::{ExportFormat, ExportOptions, Job};
+use crate::scene::Scene;
 
 /// rfd gives the same answer for a cancelled dialog and for a desktop without one. Nobody cancels this fast.
 const NEVER_SHOWN: Duration = Duration::from_millis(700);
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Purpose {
     Open,
     Save,
+    Pack,
+    /// A scene's terrain, with the scene's own path.
+    Locate(Box<Scene>, Option<PathBuf>),
     Import(ImportOptions),
     Export(ExportFormat, ExportOptions),
 }
 
 impl Purpose {
-    fn describe(self) -> (&'static str, &'static str, Vec<&'static str>) {
+    fn describe(&self) -> (&'static str, &'static str, Vec<&'static str>) {
         match self {
             Self::Open => ("Open a scene or a DEM", "Open", [&["ron"][..], &formats::DEM_EXTENSIONS].concat()),
             Self::Save => ("Save the scene", "Save", vec!["ron"]),
+            Self::Pack => ("Pack the scene and its terrain into a folder", "Pack", vec!["ron"]),
+            Self::Locate(..) => ("Locate the scene's terrain", "Locate", formats::DEM_EXTENSIONS.to_vec()),
             Self::Import(_) => ("Import roads and buildings", "Import", formats::FEATURE_EXTENSIONS.to_vec()),
             Self::Export(format, _) => ("Export to a file", "Export", format.extensions().to_vec()),
         }
     }
 
-    fn writes(self) -> bool {
-        matches!(self, Self::Save | Self::Export(..))
+    fn writes(&self) -> bool {
+        matches!(self, Self::Save | Self::Pack | Self::Export(..))
     }
 }
 

@@ -3,12 +3,12 @@
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use eframe::egui::{self, PointerButton};
+use eframe::egui::{self, Key, PointerButton};
 use eframe::egui_wgpu::RenderState;
 use glam::{DVec2, DVec3};
 
 use super::overlay;
-use crate::editor::{Editor, Input, ToolKind};
+use crate::editor::{Editor, Input, Mount, ToolKind};
 use crate::lod::{Selection, View};
 use crate::render::{Gpu, Mode, Renderer, Statistics, Style};
 
@@ -21,6 +21,8 @@ enum Gesture {
     Tool,
     Orbit(DVec3),
     Pan(DVec3),
+    /// Turning on the spot, while flying or walking.
+    Look,
 }
 
 pub struct Viewport {
@@ -52,7 +54,7 @@ impl Viewport {
             wgpu::FilterMode::Nearest,
         );
         Self {
-            rect: egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1010.0, 660.0)),
+            rect: egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(820.0, 660.0)),
             mode: Mode::Shaded,
             shows_statistics: false,
             cursor: None,
@@ -82,11 +84,7 @@ impl Viewport {
 
         let (view, selection) = (editor.camera.view(), editor.frame().selection.clone());
         let style = Style { mode: self.mode, frozen: editor.frozen_view.is_some() };
-        self.render(
-            &selection,
-            View { size_px: (view.size_px * f64::from(ui.pixels_per_point())).round(), ..view },
-            style,
-        );
+        self.render(&selection, view.magnified(ui.pixels_per_point().into()), style);
         painter.image(
             self.texture,
             rect,
@@ -94,12 +92,21 @@ impl Viewport {
             egui::Color32::WHITE,
         );
         overlay::draw_marks(&painter, rect, &view, editor.marks());
+        let middle = editor.middle_of_view();
+        overlay::scale_bar(&painter, rect, view.metres_per_pixel(middle), editor.settings.units);
+        if overlay::compass(ui, rect, editor.camera.yaw) {
+            editor.camera.face_north(middle);
+        }
         let notes = [
             style.frozen.then(|| "Detail is frozen (F4)".into()),
             self.shows_statistics.then(|| self.describe(&selection)),
         ];
         if notes.iter().any(Option::is_some) {
-            overlay::draw_note(&painter, rect, notes.into_iter().flatten().collect::<Vec<String>>().join("\n"));
+            overlay::draw_note(
+                &painter,
+                rect.min + egui::vec2(14.0, 14.0),
+                notes.into_iter().flatten().collect::<Vec<String>>().join("\n"),
+            );
         }
     }
 
@@ -134,8 +141,13 @@ impl Viewport {
     /// Events are replayed one by one: on a slow adapter, a whole click or drag can fall within one frame.
     fn follow_pointer(&mut self, ui: &egui::Ui, response: &egui::Response, editor: &mut Editor, is_blocked: bool) {
         let (context, rect) = (ui.ctx(), self.rect);
+        // egui turns Shift+scroll sideways, which would leave a trackpad only one direction to pan in.
+        context.options_mut(|options| options.input_options.horizontal_scroll_modifier = egui::Modifiers::NONE);
         let is_ours = |at: egui::Pos2| {
-            !is_blocked && rect.contains(at) && context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
+            !is_blocked
+                && rect.contains(at)
+                && !overlay::compass_rect(rect).contains(at)
+                && context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
         };
         let pixel = |at: egui::Pos2| DVec2::new((at.x - rect.left()).into(), (at.y - rect.top()).into());
         let camera = editor.camera;
@@ -150,6 +162,7 @@ impl Viewport {
                     let gesture = match (button, modifiers.alt, modifiers.shift) {
                         (PointerButton::Primary, false, _) => Gesture::Tool,
                         (PointerButton::Middle, ..) | (.., true) => Gesture::Pan(pivot()),
+                        _ if editor.camera.mount == Mount::Walking => Gesture::Look,
                         _ => Gesture::Orbit(pivot()),
                     };
                     self.gesture = Some((button, gesture));
@@ -169,13 +182,17 @@ impl Viewport {
         }
         let at =
             ui.input(|input| input.pointer.latest_pos()).filter(|&at| self.gesture.is_some() || is_ours(at)).map(pixel);
-        let (scroll, pinch) =
-            ui.input(|input| (f64::from(input.smooth_scroll_delta().y), f64::from(input.zoom_delta())));
-        if let Some(at) = at.filter(|_| scroll != 0.0 || pinch != 1.0) {
-            editor.camera.zoom(
-                editor.camera.pivot(&editor.frame().settled.ground, at),
-                (-scroll * ZOOM_PER_POINT).exp() / pinch,
-            );
+        let (scroll, pinch, is_shifted) =
+            ui.input(|input| (input.smooth_scroll_delta(), f64::from(input.zoom_delta()), input.modifiers.shift));
+        if let Some(at) = at.filter(|_| scroll != egui::Vec2::ZERO || pinch != 1.0) {
+            let pivot = editor.camera.pivot(&editor.frame().settled.ground, at);
+            match is_shifted {
+                true => editor.camera.pan(pivot, at + DVec2::new(scroll.x.into(), scroll.y.into())),
+                false => editor.camera.zoom(pivot, (-f64::from(scroll.y) * ZOOM_PER_POINT).exp() / pinch),
+            }
+        }
+        if !is_blocked {
+            self.travel(context, editor);
         }
         if editor.camera != camera {
             editor.camera.stay_above(&editor.frame().settled.ground.clone());
@@ -192,10 +209,42 @@ impl Viewport {
         }
     }
 
+    pub fn is_travelling(&self, editor: Option<&Editor>) -> bool {
+        matches!(self.gesture, Some((_, Gesture::Look)))
+            || editor.is_some_and(|editor| editor.camera.mount == Mount::Walking)
+    }
+
+    /// Flies while the right button is held, and walks without it.
+    fn travel(&mut self, context: &egui::Context, editor: &mut Editor) {
+        let may_move =
+            matches!(self.gesture, Some((PointerButton::Secondary, _))) || editor.camera.mount == Mount::Walking;
+        let (way, seconds) = context.input(|input| {
+            let axis = |plus: Key, minus: Key| {
+                f64::from(input.key_down(plus) && !input.modifiers.command)
+                    - f64::from(input.key_down(minus) && !input.modifiers.command)
+            };
+            let hurry = if input.modifiers.shift { 4.0 } else { 1.0 };
+            (
+                DVec3::new(axis(Key::D, Key::A), axis(Key::W, Key::S), axis(Key::E, Key::Q)) * hurry,
+                input.stable_dt.min(0.25),
+            )
+        });
+        if may_move && way != DVec3::ZERO && !context.text_edit_focused() {
+            self.gesture = self.gesture.map(|(button, gesture)| {
+                (button, if button == PointerButton::Secondary { Gesture::Look } else { gesture })
+            });
+            editor.camera.travel(way, seconds.into(), &editor.frame().settled.ground.clone());
+            context.request_repaint();
+        }
+    }
+
     fn drag_camera(&mut self, editor: &mut Editor, to: DVec2) {
         let from = std::mem::replace(&mut self.pointer, to);
         match self.gesture {
             Some((_, Gesture::Orbit(pivot))) => editor.camera.orbit(pivot, to - from),
+            Some((_, Gesture::Look)) if !editor.camera.is_plan() => {
+                editor.camera.orbit(editor.camera.eye, (to - from) * 0.5)
+            }
             Some((_, Gesture::Pan(grabbed))) => editor.camera.pan(grabbed, to),
             _ => {}
         }

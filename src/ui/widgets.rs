@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::{self, Ui};
 
-use crate::scene::Fit;
+use crate::editor::Units;
+use crate::scene::{Feature, FeatureId, Fit, Structure};
 
 /// What a dialog says after a frame.
 pub enum Answer<T> {
@@ -63,7 +64,12 @@ pub fn flag(ui: &mut Ui, label: &str, value: &mut bool, help: &str) {
 }
 
 fn drag(ui: &mut Ui, label: egui::Id, value: &mut f64, range: RangeInclusive<f64>, unit: &str) {
-    let speed = if *range.start() < 0.0 { 0.05 } else { (value.abs() * 0.01).max(0.01) };
+    // Lengths are shown and typed in the user's unit.
+    let units = ui.data(|data| data.get_temp::<Units>(egui::Id::NULL)).unwrap_or_default();
+    let (scale, unit) =
+        if unit == " m" { (units.metres(), format!(" {}", units.symbol())) } else { (1.0, unit.to_owned()) };
+    let mut edited = *value / scale;
+    let speed = if *range.start() < 0.0 { 0.05 } else { (edited.abs() * 0.01).max(0.01) };
     let parse = |text: &str| {
         text.trim()
             .trim_end_matches(unit.trim())
@@ -73,15 +79,9 @@ fn drag(ui: &mut Ui, label: egui::Id, value: &mut f64, range: RangeInclusive<f64
             .ok()
             .filter(|number: &f64| number.is_finite())
     };
-    let mut edited = *value;
-    let field = egui::DragValue::new(&mut edited)
-        .range(range)
-        .clamp_existing_to_range(false)
-        .speed(speed)
-        .max_decimals(2)
-        .suffix(unit);
-    if ui.add(field.custom_parser(parse).update_while_editing(false)).labelled_by(label).changed() {
-        *value = edited;
+    let field = egui::DragValue::new(&mut edited).speed(speed).max_decimals(2).suffix(&unit).custom_parser(parse);
+    if ui.add(field.update_while_editing(false)).labelled_by(label).changed() {
+        *value = (edited * scale).clamp(*range.start(), *range.end());
     }
 }
 
@@ -112,12 +112,15 @@ pub fn optional_number(
     });
 }
 
-pub fn choice<T: PartialEq + Copy>(ui: &mut Ui, label: &str, value: &mut T, options: &[(T, &str)]) {
+/// Returns whether an option was clicked, even the one that was chosen already.
+pub fn choice<T: PartialEq + Copy>(ui: &mut Ui, label: &str, value: &mut T, options: &[(T, &str)]) -> bool {
+    let mut is_clicked = false;
     row(ui, label, |ui, _| {
         ui.spacing_mut().button_padding.x = 4.0;
         ui.spacing_mut().item_spacing.x = 2.0;
-        options.iter().for_each(|&(option, name)| _ = ui.selectable_value(value, option, name));
+        options.iter().for_each(|&(option, name)| is_clicked |= ui.selectable_value(value, option, name).clicked());
     });
+    is_clicked
 }
 
 pub const FITS: [(Fit, &str); 2] = [(Fit::Raise, "Raise"), (Fit::Flatten, "Flatten")];
@@ -126,4 +129,32 @@ pub const FITS: [(Fit, &str); 2] = [(Fit::Raise, "Raise"), (Fit::Flatten, "Flatt
 pub fn sentence(text: &impl std::fmt::Display) -> String {
     let text = text.to_string();
     text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+}
+
+pub const STRUCTURES: [(Structure, &str); 3] =
+    [(Structure::Ground, "Ground"), (Structure::Bridge, "Bridge"), (Structure::Tunnel, "Tunnel")];
+
+/// Sets the unit in which every later field shows a length.
+pub fn use_units(context: &egui::Context, units: Units) {
+    context.data_mut(|data| data.insert_temp(egui::Id::NULL, units));
+}
+
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.separator();
+    ui.strong(title);
+}
+
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// How lists name a feature.
+pub fn title(id: FeatureId, feature: &Feature) -> String {
+    format!("{} {id} {}", sentence(&feature.noun()), feature.name()).trim_end().to_owned()
+}
+
+/// The largest of 1, 2, 5, 10 and so on that is at most `limit`.
+pub fn round_length(limit: f64) -> f64 {
+    let power = 10f64.powf(limit.log10().floor());
+    [5.0, 2.0].into_iter().map(|digit| digit * power).find(|&length| length <= limit).unwrap_or(power)
 }

@@ -1,9 +1,9 @@
 //! The tools, driven as a user would but without a window.
 
 use glam::{DVec2, DVec3, dvec2};
-use hilltown::editor::{Editor, Input, Mark, ToolKind};
+use hilltown::editor::{BrushKind, Editor, Input, Mark, ToolKind};
 use hilltown::project::Project;
-use hilltown::scene::{Feature, Fit};
+use hilltown::scene::{Feature, Fit, Guide, Structure};
 use hilltown::surfaces::Kind;
 
 use crate::support::*;
@@ -170,4 +170,141 @@ fn the_ground_under_the_cursor_stays_there_while_orbiting_zooming_and_panning() 
     assert!(editor.camera.view().pixel(pivot).unwrap().abs_diff_eq(pixel, 1e-3));
     editor.camera.pan(pivot, elsewhere);
     assert!(editor.camera.view().pixel(pivot).unwrap().abs_diff_eq(elsewhere, 1e-3));
+}
+
+#[test]
+fn hovering_outlines_and_a_box_selects_what_lies_wholly_inside() {
+    let mut project = project(1.0, |_| 0.0);
+    [40.0, 80.0, 120.0].into_iter().for_each(|x| _ = project.scene.add(house(x, 100.0, 10.0, 8.0, Fit::Raise)));
+    let mut user = User::of(project);
+    user.hover((45.0, 104.0));
+    assert!(matches!(user.0.marks().as_slice(), [Mark::Line(outline, _)] if outline[0].x == 40.0));
+    user.drag((30.0, 90.0), (125.0, 120.0));
+    assert_eq!(user.0.selected.features, [1, 2]);
+    user.drag((65.0, 104.0), (65.0, 124.0));
+    user.0.nudge(DVec2::X);
+    user.0.duplicate();
+    assert_eq!([1, 4, 5].map(|id| user.points(id)[0]), [dvec2(41.0, 120.0), dvec2(94.0, 120.0), dvec2(134.0, 120.0)]);
+    user.click((50.0, 124.0));
+    user.send(Input::DoubleClick);
+    assert_eq!(user.points(1)[2], dvec2(51.0, 124.0));
+}
+
+#[test]
+fn roads_split_join_and_extend() {
+    let mut user = User::on_a_slope();
+    user.draw(ToolKind::Road, &[(40.0, 120.0), (100.0, 120.0), (200.0, 120.0)]);
+    user.0.edit("Bridge", |scene| scene.change_road(1, |road| road.points[1].onward = Structure::Bridge));
+    let whole = user.0.scene().get(1).cloned();
+    user.click((60.0, 120.0));
+    user.click((100.0, 120.0));
+    user.0.split_road();
+    assert_eq!((user.points(1).len(), user.points(2)[0]), (2, dvec2(100.0, 120.0)));
+    user.0.select(vec![1, 2]);
+    user.0.join_roads();
+    assert_eq!((user.0.scene().get(1), user.0.scene().len()), (whole.as_ref(), 1));
+
+    user.0.finish_building();
+    user.click((40.0, 120.0));
+    user.0.extend_road();
+    user.click((20.0, 160.0));
+    user.send(Input::Confirm);
+    let structures: Vec<bool> =
+        user.0.scene().road(1).unwrap().points.iter().map(|point| point.onward == Structure::Bridge).collect();
+    assert_eq!((user.points(1)[0], structures), (dvec2(20.0, 160.0), vec![false, false, true, false]));
+}
+
+#[test]
+fn points_snap_to_corners_guides_angles_and_the_grid_and_lengths_are_typed() {
+    let mut project = project(1.0, |_| 0.0);
+    project.scene.add(house(20.123, 20.0, 10.0, 8.0, Fit::Raise));
+    project
+        .scene
+        .add(Feature::Guide(Guide { lines: vec![vec![dvec2(60.25, 0.0), dvec2(60.25, 100.0)]], ..Guide::default() }));
+    let mut user = User::of(project);
+    user.0.choose_tool(ToolKind::Area);
+    [(30.5, 20.4), (60.9, 20.0)].into_iter().for_each(|at| user.click(at));
+    user.0.settings.snaps.angles = true;
+    user.hover((90.0, 52.0));
+    "14,142".chars().for_each(|digit| user.send(Input::Type(digit)));
+    user.send(Input::Confirm);
+    (user.0.settings.snaps.angles, user.0.settings.snaps.grid, user.0.settings.snaps.grid_m) = (false, true, 5.0);
+    user.click((41.0, 69.0));
+    user.send(Input::Confirm);
+    let points: Vec<DVec2> = user.0.scene().get(3).unwrap().points().collect();
+    assert_eq!(points, [dvec2(30.123, 20.0), dvec2(60.25, 20.0), dvec2(70.25, 30.0), dvec2(40.0, 70.0)]);
+}
+
+#[test]
+fn a_house_near_a_road_turns_to_face_it() {
+    let mut user = User::on_a_slope();
+    user.draw(ToolKind::Road, &[(100.0, 20.0), (100.0, 220.0)]);
+    user.0.choose_tool(ToolKind::House);
+    [(115.0, 100.0), (200.0, 100.0)].into_iter().for_each(|at| user.click(at));
+    assert_eq!(
+        [2, 3].map(|id| user.0.scene().get(id).unwrap().bounds().size().round()),
+        [dvec2(8.0, 12.0), dvec2(12.0, 8.0)]
+    );
+}
+
+#[test]
+fn measuring_reads_length_grade_and_the_section() {
+    let mut project = project(1.0, |at| 0.1 * at.x);
+    project.scene.add(house(90.0, 90.0, 20.0, 20.0, Fit::Flatten));
+    let mut user = User::of(project);
+    user.0.choose_tool(ToolKind::Measure);
+    [(50.0, 100.0), (150.0, 100.0)].into_iter().for_each(|at| user.click(at));
+    user.send(Input::Confirm);
+    user.hover((10.0, 10.0));
+    assert!(user.0.marks().iter().any(|mark| matches!(mark, Mark::Label(_, text) if text == "100.00 m   +10.0%")));
+    let sample = user.0.profile().unwrap().samples.into_iter().find(|sample| sample.along >= 58.0).unwrap();
+    assert_near(sample.natural, 10.8, 0.02);
+    assert_eq!((sample.built, user.0.history().undo_name()), (10.0, None));
+}
+
+#[test]
+fn brushes_reshape_the_ground_under_features_which_refit() {
+    let mut project = project(1.0, |_| 0.0);
+    let id = project.scene.add(house(115.0, 116.0, 10.0, 8.0, Fit::Flatten));
+    let street = project.scene.add(road(&[(20.0, 135.0), (220.0, 135.0)]));
+    let mut user = User::of(project);
+    let stroke = |user: &mut User, brush: BrushKind, from: (f64, f64), to: (f64, f64)| {
+        user.0.settings.brush = brush;
+        user.0.choose_tool(ToolKind::Sculpt);
+        user.drag(from, to);
+        user.0.frame().shown.clone()
+    };
+    let raised = stroke(&mut user, BrushKind::Raise, (80.0, 120.0), (160.0, 120.0));
+    assert_near(raised.ground.height(dvec2(90.0, 120.0)), 3.0, 1e-6);
+    assert_near(raised.ground.surfaces.building(id).unwrap().pad_level.unwrap(), 2.93, 0.05);
+    assert!(stations(&raised, street)[40].z > 0.8);
+    assert_near(
+        stroke(&mut user, BrushKind::Lower, (50.0, 40.0), (50.0, 40.0)).ground.height(dvec2(50.0, 40.0)),
+        -3.0,
+        1e-6,
+    );
+    assert!(stroke(&mut user, BrushKind::Smooth, (50.0, 40.0), (50.0, 40.0)).ground.height(dvec2(50.0, 40.0)) > -2.7);
+    assert_eq!(stroke(&mut user, BrushKind::Level, (120.0, 40.0), (50.0, 40.0)).ground.height(dvec2(50.0, 40.0)), 0.0);
+    user.0.go_to_step(0);
+    user.0.finish_building();
+    assert_eq!(user.0.frame().shown.ground.height(dvec2(90.0, 120.0)), 0.0);
+}
+
+#[test]
+fn each_problem_of_a_house_is_listed_live_and_its_fix_clears_it() {
+    let mut project = project(1.0, |at| 0.4 * at.x);
+    project.scene.add(road(&[(200.0, 20.0), (200.0, 220.0)]));
+    for (x, y, width) in
+        [(196.0, 100.0, 10.0), (50.0, 50.0, 10.0), (55.0, 54.0, 10.0), (100.0, 150.0, 20.0), (900.0, 0.0, 5.0)]
+    {
+        project.scene.add(house(x, y, width, 8.0, Fit::Raise));
+    }
+    let mut user = User::of(project);
+    assert_eq!(problem_codes(&user.0.frame().shown), ["on-road", "overlaps", "tall-foundation", "outside-terrain"]);
+    for left in (0..4).rev() {
+        let problem = user.0.frame().shown.ground.surfaces.problems()[0].clone();
+        assert!(user.0.fix(&problem));
+        user.0.finish_building();
+        assert_eq!(problem_codes(&user.0.frame().shown).len(), left);
+    }
 }

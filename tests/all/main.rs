@@ -1,6 +1,8 @@
 //! All integration tests, in one binary so that the GUI stack is linked once.
 
 mod command_line;
+#[cfg(feature = "gui")]
+mod driver;
 mod earthworks;
 mod editing;
 mod importing;
@@ -13,3 +15,5 @@ mod support;
 mod terrains;
 #[cfg(feature = "gui")]
 mod window;
+#[cfg(feature = "gui")]
+mod workspace;

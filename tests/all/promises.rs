@@ -8,6 +8,7 @@ use hilltown::ground::{Ground, Mesh};
 use hilltown::project::{Built, Project};
 use hilltown::scene::{Feature, Fit, History, House, Road, Structure};
 use hilltown::surfaces::{Kind, Solver};
+use hilltown::terrain::{Brush, Stroke};
 
 use crate::support::*;
 
@@ -132,7 +133,7 @@ fn far_ground_keeps_its_bits_and_deleting_restores_the_rest() {
         let mut solver = Solver::new(project.terrain.clone());
         let built = Built {
             scene: project.scene.clone(),
-            ground: Ground::bare(project.terrain.clone()).with(solver.solve(&project.scene)),
+            ground: Ground::bare(project.terrain.clone()).solved(&mut solver, &project.scene),
         };
         let shapes = built.ground.surfaces.shapes_near(project.terrain.extent());
         let grid = project.terrain.grid;
@@ -146,7 +147,7 @@ fn far_ground_keeps_its_bits_and_deleting_restores_the_rest() {
             };
             assert!(shapes.iter().flat_map(|shape| &shape.rings).any(is_near), "seed {seed}: the node at {at} moved");
         }
-        let emptied = Built { ground: built.ground.with(solver.solve(&bare)), scene: bare };
+        let emptied = Built { ground: built.ground.solved(&mut solver, &bare), scene: bare };
         assert!(heights(&emptied) == natural && emptied.ground.shaped_tiles().is_empty(), "seed {seed}");
     }
 }
@@ -156,7 +157,14 @@ fn random_edit(scatter: &mut Scatter, history: &mut History) {
     let ids: Vec<u32> = scene.features().iter().map(|(id, _)| *id).collect();
     let id = scatter.random.choice(ids).unwrap_or_default();
     let (shift, width) = (scatter.offset(6.0), scatter.between(2.0, 14.0));
-    match scatter.random.u8(..12) {
+    match scatter.random.u8(..14) {
+        12 | 13 => {
+            let (brush, start) = (
+                [Brush::Raise(3.0), Brush::Lower(2.0), Brush::Smooth, Brush::Level(310.0)][scatter.random.usize(..4)],
+                scatter.point(None, 0.0),
+            );
+            scene.add_stroke(Stroke { brush, radius: width * 2.0, points: vec![start, start + shift * 5.0] });
+        }
         0 | 1 => return history.undo(),
         2 => return history.redo(),
         3 | 4 => scatter.fill(&mut scene, 1),
@@ -186,7 +194,7 @@ fn edits_and_undos_give_exactly_what_a_full_rebuild_on_one_thread_gives() {
         let mut ground = Ground::bare(project.terrain.clone());
         for step in 0..25 {
             random_edit(&mut scatter, &mut history);
-            ground = ground.with(solver.solve(history.scene()));
+            ground = ground.solved(&mut solver, history.scene());
             let fresh =
                 one_thread.install(|| Project { scene: history.scene().clone(), ..project.clone() }.build().ground);
             for (id, _) in history.scene().features() {
@@ -211,9 +219,9 @@ fn an_edit_rebuilds_only_the_tiles_that_it_reaches() {
     let moved = project.scene.add(house(20.0, 20.0, 10.0, 8.0, Fit::Flatten));
     project.scene.add(road(&[(10.0, 200.0), (230.0, 190.0)]));
     let mut solver = Solver::new(project.terrain.clone());
-    let before = Ground::bare(project.terrain.clone()).with(solver.solve(&project.scene));
+    let before = Ground::bare(project.terrain.clone()).solved(&mut solver, &project.scene);
     project.scene.change(moved, |house| house.move_points(|point| point + 1.0));
-    let after = before.with(solver.solve(&project.scene));
+    let after = before.solved(&mut solver, &project.scene);
     for node in before.layout().nodes_in(before.terrain.extent(), 0) {
         let is_reached = before.layout().rect(node).overlaps(Rect::from_sides([0.0, 0.0, 62.0, 60.0]));
         let (old, new) = (before.tile(node), after.tile(node));

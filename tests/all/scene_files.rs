@@ -22,7 +22,7 @@ fn format_version_1_opens_whole() {
     image::GrayImage::from_fn(128, 100, |x, _| [x as u8].into()).save(folder.path().join("ramp.png")).unwrap();
     fs::write(folder.path().join("scene.ron"), VERSION_1).unwrap();
     let built = Project::open(&folder.path().join("scene.ron"), &Progress::default()).unwrap().build();
-    assert_eq!(built.scene.features().iter().map(|(id, _)| *id).collect::<Vec<_>>(), [1, 2, 5, 6, 9]);
+    assert_eq!(built.scene.features().iter().map(|(id, _)| *id).collect::<Vec<_>>(), [1, 2, 5, 6, 9, 10]);
     let road = built.scene.road(1).unwrap();
     assert_eq!(
         (road.name.as_str(), road.width_m(), road.points[3].onward),
@@ -32,7 +32,10 @@ fn format_version_1_opens_whole() {
         matches!(built.scene.get(5), Some(Feature::House(house)) if house.name == "教会" && house.fit == Fit::Raise)
     );
     assert_eq!(built.ground.terrain.extent().max, dvec2(200.0, 160.0));
-    assert_eq!([dvec2(65.0, 25.0), dvec2(160.0, 120.0)].map(|at| built.ground.height(at)), [108.0, 115.5]);
+    assert_eq!(
+        [dvec2(59.0, 19.0), dvec2(160.0, 120.0), dvec2(50.0, 140.0)].map(|at| built.ground.height(at)),
+        [108.0, 115.5, 104.0]
+    );
     assert_eq!(stations(&built, 1)[0].z, 103.0);
     assert_eq!(Scene::from_ron(&built.scene.to_ron(folder.path()).unwrap(), folder.path()).unwrap(), built.scene);
 }
@@ -92,10 +95,10 @@ fn a_scene_and_its_dem_can_move_together() {
 fn what_cannot_be_read_whole_is_refused_with_its_line_and_cause() {
     for (from, to, line, cause) in [
         ("version: 1", "version: 2", 3, "newer release"),
-        ("curved: true", "lanes: 2", 21, "lanes"),
-        ("9: Area", "9: Forest", 35, "Forest"),
-        ("9: Area", "6: Area", 35, "used twice"),
-        ("height: 9.0", "height: tall", 33, "float"),
+        ("curved: true", "lanes: 2", 25, "lanes"),
+        ("9: Area", "9: Forest", 39, "Forest"),
+        ("9: Area", "6: Area", 39, "used twice"),
+        ("height: 9.0", "height: tall", 37, "float"),
     ] {
         let message = refusal(&VERSION_1.replace(from, to));
         assert!(message.starts_with(&format!("line {line},")) && message.contains(cause), "{message}");

@@ -1,102 +1,15 @@
-//! The real UI, driven through its widgets' labels and the pointer.
+//! Whole jobs in the real UI, and the work that it must never lose.
 
 use std::fs;
-use std::path::Path;
 use std::time::Duration;
 
-use eframe::egui::{self, Key, Modifiers, PointerButton, Role};
-use egui_kittest::Harness;
+use eframe::egui::{self, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
-use glam::{DVec2, dvec2};
-use hilltown::editor::Editor;
+use glam::dvec2;
 use hilltown::scene::{Feature, Fit, TerrainSource};
-use hilltown::ui::{App, Launch};
 
+use crate::driver::Window;
 use crate::support::*;
-
-struct Window(Harness<'static, App>);
-
-impl Window {
-    fn open(file: Option<&Path>, memory: &Path) -> Self {
-        let launch =
-            Launch { file: file.map(Path::to_owned), memory: Some(memory.join("last-scene")), system_dialogs: false };
-        let mut window = Self(
-            Harness::builder()
-                .with_size([1280.0, 720.0])
-                .wgpu()
-                .build_eframe(|creation| App::new(creation, launch).unwrap()),
-        );
-        window.settle();
-        window
-    }
-
-    fn settle(&mut self) {
-        self.0.run_steps(3);
-        while self.0.state().is_busy() {
-            std::thread::sleep(Duration::from_millis(2));
-            self.0.step();
-        }
-        self.0.run_steps(3);
-    }
-
-    fn editor(&self) -> &Editor {
-        self.0.state().editor().unwrap()
-    }
-
-    fn click(&mut self, label: &str) {
-        self.0.get_by_label(label).click();
-        self.settle();
-    }
-
-    fn menu(&mut self, menu: &str, item: &str) {
-        self.click(menu);
-        self.0.get_by_label_contains(item).click();
-        self.settle();
-    }
-
-    fn keys(&mut self, modifiers: Modifiers, key: Key) {
-        self.0.key_press_modifiers(modifiers, key);
-        self.settle();
-    }
-
-    /// Replaces the text of the field that has the focus.
-    fn enter(&mut self, text: &str) {
-        self.keys(Modifiers::COMMAND, Key::A);
-        self.0.event(egui::Event::Text(text.into()));
-        self.keys(Modifiers::NONE, Key::Enter);
-    }
-
-    fn set_number(&mut self, label: &str, text: &str) {
-        self.0.get_by_role_and_label(Role::SpinButton, label).click();
-        self.settle();
-        self.enter(text);
-    }
-
-    /// Clicks the ground at a place measured from the terrain's corner.
-    fn click_ground(&mut self, at: DVec2) {
-        let (editor, at) = (self.editor(), self.editor().terrain().extent().min + at);
-        let pixel = editor.camera.view().pixel(at.extend(editor.frame().settled.ground.height(at))).unwrap();
-        let pos = self.0.state().viewport_rect().min + egui::vec2(pixel.x as f32, pixel.y as f32);
-        self.0.hover_at(pos);
-        for pressed in [true, false] {
-            self.0.event(egui::Event::PointerButton {
-                pos,
-                button: PointerButton::Primary,
-                pressed,
-                modifiers: Modifiers::NONE,
-            });
-        }
-        self.settle();
-    }
-
-    fn export_heightmap(&mut self, path: &Path) -> Vec<f32> {
-        self.menu("File", "Export…");
-        self.click("Choose File…");
-        self.enter(path.to_str().unwrap());
-        self.click("OK");
-        read_heights(path)
-    }
-}
 
 #[test]
 fn a_scene_is_drawn_saved_reopened_and_exported() {
@@ -220,6 +133,8 @@ fn an_idle_editor_asks_for_no_repaint() {
     let mut window = Window::open(None, folder.path());
     window.click("House");
     window.click_ground(dvec2(400.0, 450.0));
+    // Until the autosave has had its pause, and is done.
+    (0..3).for_each(|_| window.settle());
     window.0.run();
     assert_eq!(window.0.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay, Duration::MAX);
 }
@@ -238,5 +153,55 @@ fn the_program_opens_a_real_window_on_a_scene_and_quits() {
         .output()
         .expect("xvfb-run is installed; scripts/test does that");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert!(fs::read_to_string(folder.path().join("hilltown/last-scene")).unwrap().ends_with("hill-village.ron"));
+    assert!(fs::read_to_string(folder.path().join("hilltown/preferences.ron")).unwrap().contains("hill-village.ron"));
+}
+
+#[test]
+fn work_survives_a_crash_without_touching_the_users_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, path) = (folder.path(), folder.path().canonicalize().unwrap().join("town.ron"));
+    let mut window = Window::open(Some(&write_dem(folder, 2.0)), folder);
+    window.keys(Modifiers::COMMAND, Key::S);
+    window.enter("town");
+    let saved = fs::read(&path).unwrap();
+    window.click("House");
+    window.click_ground(dvec2(120.0, 120.0));
+    (0..3).for_each(|_| window.settle());
+    assert!(
+        Window::open(None, folder).0.query_by_label("Recover").is_none(),
+        "a running editor's work is not on offer"
+    );
+    let unsaved = window.editor().scene().clone();
+    drop(window);
+
+    let mut window = Window::open(None, folder);
+    window.click("Recover");
+    assert_eq!(
+        (window.editor().scene(), window.editor().path(), window.editor().has_unsaved_work()),
+        (&unsaved, Some(&path), true)
+    );
+    assert_eq!(fs::read(&path).unwrap(), saved);
+    window.keys(Modifiers::COMMAND, Key::S);
+    assert_eq!(fs::read_dir(folder.join("memory/recovery")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_moved_dem_is_located_a_changed_one_is_noticed_and_a_packed_scene_stands_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, path) = (folder.path(), |name: &str| folder.path().join(name));
+    let mut window = Window::open(Some(&write_dem(folder, 2.0)), folder);
+    window.keys(Modifiers::COMMAND, Key::S);
+    window.enter("town");
+    fs::create_dir(path("packed")).unwrap();
+    window.menu("File", "Pack into");
+    window.enter("packed/copy.ron");
+    fs::rename(path("dem.tif"), path("moved.tif")).unwrap();
+    assert_eq!(Window::open(Some(&path("packed/copy.ron")), folder).editor().terrain().extent().min, UTM_ORIGIN);
+
+    let mut window = Window::open(Some(&path("town.ron")), folder);
+    window.click("Locate…");
+    window.enter(path("moved.tif").to_str().unwrap());
+    assert!(window.editor().has_unsaved_work() && window.editor().scene().terrain.files()[0].ends_with("moved.tif"));
+    write_dem(&path("packed"), 3.0);
+    Window::open(Some(&path("packed/copy.ron")), folder).0.get_by_label_contains("the DEM has changed");
 }

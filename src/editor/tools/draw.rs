@@ -1,93 +1,160 @@
-//! Clicks out a footprint, an area or a road, point by point.
+//! Clicks out a footprint, an area, a road or a measuring line, point by point.
 
 use glam::{DVec2, DVec3};
 
 use super::{Bench, Effect, Input, ToolKind};
-use crate::editor::{Emphasis, Mark, junctions};
-use crate::geom::{Outline, plane};
-use crate::ground::Ground;
-use crate::scene::{Area, Feature, House, Road, Scene};
+use crate::editor::snapping::Aim;
+use crate::editor::{Emphasis, Mark, Units, actions, junctions};
+use crate::geom::{Outline, Rect, plane};
+use crate::scene::{Area, Feature, FeatureId, House, Road, Scene};
 
 pub struct Draw {
     pub kind: ToolKind,
     points: Vec<DVec3>,
-    /// Where a click would put the next point, and whether that is on a road.
+    /// Where a click would put the next point, and whether that is on another feature.
     next: Option<(DVec3, bool)>,
+    /// The length of the next side, as typed so far.
+    typed: String,
+    /// The road that is being continued, and whether from its start.
+    extends: Option<(FeatureId, bool)>,
+    /// A finished measuring line stays until the next one starts.
+    is_finished: bool,
 }
 
 impl Draw {
     pub fn new(kind: ToolKind) -> Self {
-        Self { kind, points: Vec::new(), next: None }
+        Self { kind, points: Vec::new(), next: None, typed: String::new(), extends: None, is_finished: false }
+    }
+
+    pub fn extending(road: FeatureId, is_from_start: bool, end: DVec3) -> Self {
+        Self { points: vec![end], extends: Some((road, is_from_start)), ..Self::new(ToolKind::Road) }
     }
 
     pub fn has_started(&self) -> bool {
-        !self.points.is_empty()
+        !self.points.is_empty() && !self.is_finished
+    }
+
+    /// With the point under the pointer.
+    pub fn line(&self) -> Vec<DVec3> {
+        self.points.iter().copied().chain(self.next.filter(|_| !self.is_finished).map(|(point, _)| point)).collect()
+    }
+
+    fn is_outline(&self) -> bool {
+        matches!(self.kind, ToolKind::Footprint | ToolKind::Area)
     }
 
     pub fn handle(&mut self, input: Input, bench: &Bench) -> Effect {
-        let is_road = self.kind == ToolKind::Road;
-        let on_first = self.points.len() > 2 && bench.reaches(self.points[0]).is_some();
-        // The second click of a double-click lands here, and must not add a point.
-        let on_last = self.points.last().is_some_and(|&last| {
-            bench.reaches(last).is_some() || self.aim(bench).is_some_and(|(next, _)| next.distance(last) < 0.1)
-        });
-        self.next = if on_first {
-            Some((self.points[0], true)).filter(|_| is_road)
-        } else {
-            self.aim(bench).filter(|_| !on_last)
-        };
         match input {
-            Input::Cancel if !self.has_started() => return Effect::Leave,
-            Input::Cancel => self.points.clear(),
-            Input::Back => _ = self.points.pop(),
-            Input::Press { .. } => self.points.extend(self.next.take().map(|(point, _)| point)),
+            Input::Press { .. } if self.is_finished => *self = Self::new(self.kind),
+            Input::Type(character) if self.has_started() => {
+                self.typed.push(if character == ',' { '.' } else { character })
+            }
+            Input::Cancel if !self.typed.is_empty() => self.typed.clear(),
+            Input::Cancel if self.points.is_empty() => return Effect::Leave,
+            Input::Cancel => *self = Self::new(self.kind),
+            Input::Back if self.typed.pop().is_none() && self.points.len() > usize::from(self.extends.is_some()) => {
+                _ = self.points.pop()
+            }
             _ => {}
         }
-        let finishes = input == Input::Confirm || matches!(input, Input::Press { .. }) && (on_first || on_last);
-        let points = self.points.iter().chain(self.next.iter().map(|(point, _)| point).filter(|_| !finishes));
-        match self.scene_with(points.map(|point| point.truncate()).collect(), bench) {
-            Some((noun, scene)) if finishes => Effect::Commit(format!("Draw {noun}"), scene),
+        let (aim, is_typing) = (self.aim(bench), !self.typed.is_empty());
+        let on_first = !is_typing && self.points.len() > 2 && bench.reaches(self.points[0]).is_some();
+        // The second click of a double-click lands here, and must not add a point.
+        let on_last = self.points.last().is_some_and(|&last| {
+            !is_typing && bench.reaches(last).is_some() || aim.is_some_and(|(next, _)| next.distance(last) < 0.1)
+        });
+        self.next = if on_first {
+            Some((self.points[0], true)).filter(|_| !self.is_outline())
+        } else {
+            aim.filter(|_| !on_last)
+        };
+        let places = matches!(input, Input::Press { .. }) || input == Input::Confirm && is_typing;
+        if places {
+            self.points.extend(self.next.take().map(|(point, _)| point));
+            self.typed.clear();
+        }
+        let finishes = !is_typing && (input == Input::Confirm || places && (on_first || on_last));
+        self.is_finished |= finishes && self.kind == ToolKind::Measure && self.points.len() > 1;
+        let points = if finishes { self.points.clone() } else { self.line() };
+        match self.scene_with(points.into_iter().map(DVec3::truncate).collect(), bench) {
+            Some((name, scene)) if finishes => Effect::Commit(name, scene),
             preview => Effect::Show(preview.map(|(_, scene)| scene)),
         }
     }
 
     fn aim(&self, bench: &Bench) -> Option<(DVec3, bool)> {
-        let point = bench.ground_point()?;
-        let snapped = (self.kind == ToolKind::Road).then(|| bench.snap(point, None)).flatten();
-        Some((snapped.unwrap_or(plane::to_millimetres(point.truncate())).extend(point.z), snapped.is_some()))
+        let (mut at, mut joins) =
+            bench.snap(bench.ground_point()?, &Aim { is_road: !self.is_outline(), trail: &self.points, origin: None });
+        if let (Some(last), Ok(length)) = (self.points.last().map(|last| last.truncate()), self.typed.parse::<f64>()) {
+            (at, joins) = (
+                plane::to_millimetres(
+                    last + (at - last).normalize_or(DVec2::X) * length.min(1e5) * bench.settings.units.metres(),
+                ),
+                false,
+            );
+        }
+        Some((at.extend(bench.ground.height(at)), joins))
     }
 
-    /// `None` while the points make nothing that can be built.
-    fn scene_with(&self, points: Vec<DVec2>, bench: &Bench) -> Option<(&'static str, Scene)> {
-        let settings = &*bench.settings;
-        let feature: Feature = match self.kind {
-            ToolKind::Road => Road { points: Road::through(points).points, ..settings.road.clone() }.into(),
+    /// The step's name and its scene; `None` while the points make nothing that can be built.
+    fn scene_with(&self, points: Vec<DVec2>, bench: &Bench) -> Option<(String, Scene)> {
+        let (settings, bounds, mut scene) = (&*bench.settings, Rect::of(points.iter().copied()), bench.scene.clone());
+        let feature: Feature = match (self.kind, self.extends) {
+            (ToolKind::Measure, _) => return None,
+            (_, Some((id, is_from_start))) => {
+                let turn = |road: Road| if is_from_start { actions::reversed(&road) } else { road };
+                let mut road = turn(scene.road(id)?.clone());
+                road.points.extend(Road::through(points).points.into_iter().skip(1));
+                turn(road).into()
+            }
+            (ToolKind::Road, _) => Road { points: Road::through(points).points, ..settings.road.clone() }.into(),
             _ if Outline::from_rings(std::slice::from_ref(&points)).0.area() < 0.01 => return None,
-            ToolKind::Area => Area { outline: vec![points], ..Area::default() }.into(),
+            (ToolKind::Area, _) => Area { outline: vec![points], ..Area::default() }.into(),
             _ => House { height: settings.house_height_m, ..House::new(vec![points], settings.fit) }.into(),
         };
         feature.check().ok()?;
-        let (noun, bounds, mut scene) = (feature.noun(), feature.bounds(), bench.scene.clone());
-        let id = scene.add(feature);
+        let name = format!("{} {}", if self.extends.is_some() { "Extend" } else { "Draw" }, feature.noun());
+        let id = self.extends.map_or_else(|| scene.add(feature.clone()), |(id, _)| id);
+        scene.put(id, feature);
         junctions::connect(&mut scene, bench.ground, id, bounds.grown(bounds.size().length() / 2.0));
-        Some((noun, scene))
+        Some((name, scene))
     }
 
-    pub fn marks(&self, ground: &Ground) -> Vec<Mark> {
-        let settle = |point: DVec3| point.with_z(ground.height(point.truncate()));
-        let mut marks: Vec<Mark> = self.points.iter().map(|&point| Mark::Point(point, Emphasis::Plain)).collect();
+    pub fn marks(&self, units: Units) -> Vec<Mark> {
+        let (line, mut marks) = (self.line(), Vec::new());
+        if self.kind != ToolKind::Road {
+            marks.push(Mark::Line(
+                line.iter().chain(line.first().filter(|_| self.is_outline())).copied().collect(),
+                Emphasis::Active,
+            ));
+        }
+        marks.extend(self.points.iter().map(|&point| Mark::Point(point, Emphasis::Plain)));
         marks.extend(
             self.next.map(|(point, joins)| Mark::Point(point, if joins { Emphasis::Active } else { Emphasis::Plain })),
         );
-        if self.kind != ToolKind::Road {
-            let corners = self
-                .points
-                .iter()
-                .copied()
-                .chain(self.next.map(|(point, _)| point))
-                .chain(self.points.first().copied());
-            marks.insert(0, Mark::Line(corners.map(settle).collect()));
-        }
+        marks.extend(line.last().filter(|_| line.len() > 1).map(|&last| Mark::Label(last, self.reading(&line, units))));
         marks
+    }
+
+    /// The last side's length and grade, then the whole line's length and the area that it encloses.
+    fn reading(&self, line: &[DVec3], units: Units) -> String {
+        let run = |[a, b]: &[DVec3; 2]| (b - a).truncate().length();
+        let side = [line[line.len() - 2], line[line.len() - 1]];
+        let length = if self.typed.is_empty() {
+            units.length(run(&side))
+        } else {
+            format!("{}_ {}", self.typed, units.symbol())
+        };
+        let mut text = format!("{length}   {:+.1}%", (side[1].z - side[0].z) / run(&side).max(0.01) * 100.0);
+        if line.len() > 2 && !self.is_outline() {
+            text += &format!("\n{} in all", units.length(line.array_windows().map(run).sum()));
+        }
+        if line.len() > 2 && self.kind != ToolKind::Road {
+            text += &format!(
+                "\n{}",
+                units.area(Outline::from_rings(&[line.iter().map(|point| point.truncate()).collect()]).0.area())
+            );
+        }
+        text
     }
 }

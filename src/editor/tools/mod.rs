@@ -2,11 +2,15 @@
 
 mod draw;
 mod house;
+mod sculpt;
 mod select;
 
 use glam::{DVec2, DVec3};
 
-use super::{Mark, Selected};
+pub use sculpt::BrushKind;
+
+use super::layers::{self, Layers};
+use super::{Mark, Selected, Snaps, Units, picking};
 use crate::ground::Ground;
 use crate::lod::View;
 use crate::scene::{FeatureId, Fit, House, Road, Scene};
@@ -21,6 +25,8 @@ pub enum ToolKind {
     Footprint,
     Area,
     Road,
+    Sculpt,
+    Measure,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,15 +45,24 @@ pub enum Input {
     Cancel,
     /// Anticlockwise, in degrees.
     Turn(f64),
+    /// A digit or a decimal mark of a length.
+    Type(char),
 }
 
-/// What new features are like.
+/// What new features are like, and how the tools behave.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolSettings {
     pub fit: Fit,
     pub house_size_m: DVec2,
     pub house_height_m: f64,
+    /// From east, or from the road that it faces.
     pub house_turn_degrees: f64,
+    pub house_faces_road: bool,
+    pub brush: BrushKind,
+    pub brush_radius_m: f64,
+    pub brush_depth_m: f64,
+    pub snaps: Snaps,
+    pub units: Units,
     /// A new road is this one with other points.
     pub road: Road,
 }
@@ -60,6 +75,12 @@ impl Default for ToolSettings {
             house_size_m: DVec2::new(12.0, 8.0),
             house_height_m: House::DEFAULT_HEIGHT_M,
             house_turn_degrees: 0.0,
+            house_faces_road: true,
+            brush: BrushKind::Raise,
+            brush_radius_m: 25.0,
+            brush_depth_m: 3.0,
+            snaps: Snaps::default(),
+            units: Units::default(),
             road,
         }
     }
@@ -70,6 +91,7 @@ pub struct Bench<'a> {
     pub scene: &'a Scene,
     pub ground: &'a Ground,
     pub view: View,
+    pub layers: &'a Layers,
     pub pixel: Option<DVec2>,
     pub settings: &'a mut ToolSettings,
     pub selected: &'a mut Selected,
@@ -85,15 +107,15 @@ impl Bench<'_> {
         Some(self.view.pixel(point)?.distance(self.pixel?)).filter(|&distance| distance <= REACH_PX)
     }
 
-    /// A place on a road near a point of the ground, to join it there.
-    fn snap(&self, point: DVec3, avoid: Option<DVec2>) -> Option<DVec2> {
-        super::junctions::snap(
-            self.scene,
-            self.ground,
-            point.truncate(),
-            (REACH_PX * self.view.metres_per_pixel(point)).min(25.0),
-            avoid,
-        )
+    /// How far the pointer reaches along the ground at a point.
+    pub fn reach_m(&self, point: DVec3) -> f64 {
+        (REACH_PX * self.view.metres_per_pixel(point)).min(25.0)
+    }
+
+    fn pick(&self) -> Option<(FeatureId, DVec3)> {
+        picking::pick(self.ground, &self.view.ray(self.pixel?), |id| {
+            layers::is_selectable(self.layers, self.scene.get(id))
+        })
     }
 }
 
@@ -109,14 +131,29 @@ pub enum Tool {
     Select(select::Select),
     House,
     Draw(draw::Draw),
+    Sculpt(sculpt::Sculpt),
 }
 
 impl Tool {
     pub fn new(kind: ToolKind) -> Self {
         match kind {
-            ToolKind::Select => Self::Select(select::Select::Idle),
+            ToolKind::Select => Self::Select(select::Select::Idle(None)),
+            ToolKind::Sculpt => Self::Sculpt(Default::default()),
             ToolKind::House => Self::House,
             _ => Self::Draw(draw::Draw::new(kind)),
+        }
+    }
+
+    pub fn extending(road: FeatureId, is_from_start: bool, end: DVec3) -> Self {
+        Self::Draw(draw::Draw::extending(road, is_from_start, end))
+    }
+
+    pub fn measured_line(&self) -> Vec<DVec2> {
+        match self {
+            Self::Draw(draw) if draw.kind == ToolKind::Measure => {
+                draw.line().into_iter().map(DVec3::truncate).collect()
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -125,6 +162,7 @@ impl Tool {
             Self::Select(_) => ToolKind::Select,
             Self::House => ToolKind::House,
             Self::Draw(draw) => draw.kind,
+            Self::Sculpt(_) => ToolKind::Sculpt,
         }
     }
 
@@ -133,12 +171,14 @@ impl Tool {
             Self::Select(select) => select.handle(input, bench),
             Self::House => house::handle(input, bench),
             Self::Draw(draw) => draw.handle(input, bench),
+            Self::Sculpt(sculpt) => sculpt.handle(input, bench),
         }
     }
 
     pub fn is_mid_gesture(&self) -> bool {
         match self {
-            Self::Select(select) => matches!(select, select::Select::Holding(_)),
+            Self::Select(select) => !matches!(select, select::Select::Idle(_)),
+            Self::Sculpt(sculpt) => sculpt.stroke.is_some(),
             Self::House => false,
             Self::Draw(draw) => draw.has_started(),
         }
@@ -146,21 +186,29 @@ impl Tool {
 
     pub fn hint(&self, selected: &Selected) -> &'static str {
         match self {
-            Self::Select(_) if self.is_mid_gesture() => "Release to finish. Esc cancels.",
+            Self::Select(_) | Self::Sculpt(_) if self.is_mid_gesture() => "Release to finish. Esc cancels.",
             Self::Select(_) if selected.features.is_empty() => {
-                "Click selects. Right-drag orbits, middle-drag pans, the wheel zooms."
+                "Click or drag a box to select. Right-drag orbits, middle-drag pans, the wheel zooms."
             }
-            Self::Select(_) => "Drag it, its points or the round handle. R turns. Double-click a road to add a point.",
+            Self::Select(_) => {
+                "Drag it, its points or its handles. Arrows nudge, R turns, a double-click adds a point."
+            }
+            Self::Sculpt(_) => "Drag to sculpt. Shift swaps raising and lowering. Esc leaves.",
             Self::House => "Click places a house. R and Shift+R turn it. Esc leaves.",
             Self::Draw(_) if self.is_mid_gesture() => {
-                "Click adds a point. Enter or a double-click finishes. Backspace takes one back."
+                "Click adds a point, or type a length and Enter. Enter or a double-click finishes. Backspace goes back."
             }
             Self::Draw(_) => "Click the first point. Esc leaves.",
         }
     }
 
-    pub fn marks(&self, ground: &Ground) -> Vec<Mark> {
-        if let Self::Draw(draw) = self { draw.marks(ground) } else { Vec::new() }
+    pub fn marks(&self, scene: &Scene, ground: &Ground, settings: &ToolSettings) -> Vec<Mark> {
+        match self {
+            Self::Select(select) => select.marks(scene, ground),
+            Self::House => Vec::new(),
+            Self::Draw(draw) => draw.marks(settings.units),
+            Self::Sculpt(sculpt) => sculpt.marks(ground, settings),
+        }
     }
 }
 

@@ -35,7 +35,7 @@ pub fn problems(network: &Network, stretch: &Stretch, shapes: &[Arc<Shape>], ter
         at: stretch.stations[station].at,
         trouble,
     };
-    found.into_iter().map(problem).chain(shapes.iter().find_map(|shape| shape.short_slope(terrain))).collect()
+    found.into_iter().map(problem).chain(shapes.iter().find_map(|shape| shape.edge_problem(terrain))).collect()
 }
 
 /// Each run of segments over the limit, at its steepest station. Runs less than 10 m apart are one.

@@ -71,7 +71,7 @@ impl Member {
             curved: road.curved,
             existing: road.existing,
             layer: road.layer,
-            earthworks: defaults.with(&road.earthworks),
+            earthworks: defaults.with(road.earthworks),
         };
         Self { points, standard, stretches: Vec::new() }
     }

@@ -67,14 +67,17 @@ impl Network {
         self.junctions
     }
 
-    /// Takes roads that changed or (`None`) went, and returns all the parts of each road that has new ones.
+    /// Takes roads that changed or (`None`) went, and where the natural ground changed.
+    /// Returns all the parts of each road that has new ones.
     pub fn update(
         &mut self,
         changed: &[(FeatureId, Option<&Road>)],
+        reshaped: &[Rect],
         defaults: Earthworks,
         terrain: &Terrain,
     ) -> Vec<(FeatureId, Vec<Arc<Part>>)> {
         let mut dirty = self.rewire(changed, defaults, terrain);
+        self.resample(reshaped, terrain, &mut dirty);
         for (id, meeting) in self.compute(&mut dirty, |_| true, |id, _| meeting::find(self, id)) {
             let stretch = self.stretch_mut(id);
             if stretch.meeting != meeting {
@@ -105,6 +108,25 @@ impl Network {
         }
         let parts = |road: &graph::Member| road.stretches.iter().map(|id| self.stretches[id].part.clone()).collect();
         dirty.roads.into_iter().filter_map(|id| Some((id, parts(self.roads.get(&id)?)))).collect()
+    }
+
+    /// Reads the ground again under the stretches whose slopes reach a place where it changed.
+    fn resample(&mut self, reshaped: &[Rect], terrain: &Terrain, dirty: &mut Dirty) {
+        let reached = reshaped.iter().flat_map(|&rect| {
+            let margin = |stretch: &Stretch| {
+                stretch.plan.standard.earthworks.reach + stretch.half_width() + field::FIELD_MARGIN_M
+            };
+            let near = self.near(rect.grown(*Earthworks::REACHES_M.end()));
+            near.filter(move |(run, stretch)| {
+                stretch.bounds_of(run.first, run.last).grown(margin(stretch)).overlaps(rect)
+            })
+        });
+        for id in reached.map(|(run, _)| run.stretch).collect::<FxHashSet<_>>() {
+            let stretch = self.stretch_mut(id);
+            stretch.read_ground(terrain);
+            dirty.nodes.extend(stretch.plan.ends());
+            dirty.stretches.insert(id);
+        }
     }
 
     fn stretch_mut(&mut self, id: StretchId) -> &mut Stretch {

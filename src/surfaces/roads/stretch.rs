@@ -82,22 +82,26 @@ impl Stretch {
     /// `None` if it has no length.
     pub fn new(plan: Plan, terrain: &Terrain) -> Option<Self> {
         let (stations, pins) = alignment::set_out(&plan)?;
-        let ground = stations.iter().map(|station| terrain.height(station.at)).collect();
+
         let mut stretch = Self {
             plan,
             stations,
             pins,
-            ground,
+            ground: Vec::new(),
             meeting: Meeting::default(),
             clusters: Vec::new(),
             passes: Default::default(),
             part: Arc::default(),
         };
-        if stretch.is_on_ground() && !stretch.is_existing() {
-            stretch.ground =
-                profile::smooth(&stretch.stations, &stretch.ground, &[], stretch.plan.standard.smoothing_m);
-        }
+        stretch.read_ground(terrain);
         Some(stretch)
+    }
+
+    pub fn read_ground(&mut self, terrain: &Terrain) {
+        self.ground = self.stations.iter().map(|station| terrain.height(station.at)).collect();
+        if self.is_on_ground() && !self.is_existing() {
+            self.ground = profile::smooth(&self.stations, &self.ground, &[], self.plan.standard.smoothing_m);
+        }
     }
 
     pub fn structure(&self) -> Structure {
