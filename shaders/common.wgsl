@@ -8,6 +8,8 @@ struct Frame {
     right: vec3<f32>,
     haze_per_metre: f32,
     up: vec3<f32>,
+    // The eye's height above the contour under it; negative for no contours.
+    eye_in_contours: f32,
     // The eye's position within one period of the ground's noise.
     eye_in_noise: vec2<f32>,
 }

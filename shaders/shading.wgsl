@@ -58,6 +58,11 @@ fn finish(surface: Surface, normal: vec3<f32>, material: vec3<f32>, ground: bool
         }
         default: {}
     }
+    let height = surface.position.z + frame.eye_in_contours;
+    let per_pixel = max(fwidth(height), 1e-6);
+    // Lines fade where they would crowd together, and on level ground, which one would cover.
+    let strength = saturate(1.5 - 5.0 * per_pixel) * step(normal.z, 0.99995) * f32(ground && frame.eye_in_contours >= 0.0);
+    colour *= 1.0 - 0.5 * strength * saturate(1.0 - abs(height - round(height)) / per_pixel);
     let ambient = mix(vec3(0.25, 0.23, 0.20), vec3(0.34, 0.39, 0.47), 0.5 + 0.5 * normal.z);
     let lit = colour * (ambient + vec3(1.15, 1.08, 0.93) * saturate(dot(normal, SUN)));
     return encode(mix(HORIZON, lit, exp(-length(surface.position) * frame.haze_per_metre)));

@@ -73,7 +73,7 @@ impl Render {
         let mut renderer = Renderer::new(gpu.clone());
         let mut frame = || {
             let start = Instant::now();
-            let statistics = renderer.draw(&selection, &view, Style { mode: self.view, frozen: false });
+            let statistics = renderer.draw(&selection, &view, Style { mode: self.view, ..Style::default() });
             gpu.wait().map(|()| (statistics, start.elapsed().as_secs_f64() * 1000.0))
         };
         // The first frame uploads the nodes and compiles the shaders, so only a second one tells the frame time.

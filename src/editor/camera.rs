@@ -11,6 +11,7 @@ use crate::scene::{Scene, Viewpoint};
 use crate::terrain::Terrain;
 
 const RADIANS_PER_PIXEL: f64 = 0.005;
+const OVERVIEW_PITCH: f64 = -0.7;
 const EYE_HEIGHT_M: f64 = 1.7;
 const WALKING_M_S: f64 = 5.0;
 const NEAREST_M: f64 = 2.0;
@@ -46,7 +47,7 @@ pub(super) fn town_bounds(scene: &Scene, terrain: &Terrain) -> Rect {
 
 impl Camera {
     pub fn over_town(scene: &Scene, terrain: &Terrain, size_px: DVec2) -> Self {
-        let mut camera = Self { eye: DVec3::ZERO, yaw: 0.0, pitch: -0.7, size_px, mount: Mount::Free };
+        let mut camera = Self { eye: DVec3::ZERO, yaw: 0.0, pitch: OVERVIEW_PITCH, size_px, mount: Mount::Free };
         camera.frame(town_bounds(scene, terrain), terrain);
         camera
     }
@@ -69,6 +70,8 @@ impl Camera {
     /// Moves, without turning, until a rectangle of ground fills the view.
     pub fn frame(&mut self, rect: Rect, terrain: &Terrain) {
         let rect = rect.grown(15.0);
+        // From a level view, the only place that shows it all is under the ground.
+        self.pitch = if self.pitch > -0.25 { OVERVIEW_PITCH } else { self.pitch };
         self.mount = if self.is_plan() { Mount::Plan { level: terrain.height(rect.centre()) } } else { Mount::Free };
         let points: Vec<DVec3> =
             rect.rim().into_iter().chain([rect.centre()]).map(|at| at.extend(terrain.height(at))).collect();

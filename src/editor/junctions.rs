@@ -60,14 +60,16 @@ pub fn snap(scene: &Scene, ground: &Ground, at: DVec2, radius_m: f64, avoid: Opt
     })
 }
 
-/// The direction of the nearest road within `radius_m`, turned so that the road lies to its right.
-pub fn frontage(scene: &Scene, ground: &Ground, at: DVec2, radius_m: f64) -> Option<DVec2> {
+/// The direction of the nearest road within `radius_m`, turned so that the road lies to its right, and the distance to its edge.
+pub fn frontage(scene: &Scene, ground: &Ground, at: DVec2, radius_m: f64) -> Option<(DVec2, f64)> {
     let around = Rect::at(at).grown(radius_m);
-    let pieces = roads_near(scene, ground, around)
-        .flat_map(|(_, road)| pieces(road, around))
-        .map(|(_, piece)| (plane::distance_to_segment(at, piece), piece));
-    let (_, [a, b]) = pieces.filter(|(distance, _)| *distance < radius_m).min_by(|a, b| a.0.total_cmp(&b.0))?;
-    ((b - a) * (b - a).perp_dot(at - a).signum()).try_normalize()
+    let gaps = roads_near(scene, ground, around).flat_map(|(_, road)| {
+        pieces(road, around)
+            .into_iter()
+            .map(|(_, piece)| (plane::distance_to_segment(at, piece) - road.width_m() / 2.0, piece))
+    });
+    let (gap_m, [a, b]) = gaps.filter(|(gap_m, _)| *gap_m < radius_m).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some((((b - a) * (b - a).perp_dot(at - a).signum()).try_normalize()?, gap_m))
 }
 
 /// Gives road `id` a shared point with every road on the ground that it touches or crosses inside `rect`.

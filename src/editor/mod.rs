@@ -211,12 +211,16 @@ impl Editor {
         self.tool.kind()
     }
 
+    /// A drawing in progress is finished, not lost.
     pub fn choose_tool(&mut self, kind: ToolKind) {
+        if self.is_mid_gesture() {
+            self.input(Input::Confirm);
+        }
         (self.tool, self.draft) = (Tool::new(kind), None);
         if kind != ToolKind::Select {
             self.selected = Selected::default();
         }
-        // What is about to be drawn must be seen.
+        // A layer that is drawn in is neither hidden nor locked.
         let noun = match kind {
             ToolKind::Road => "road",
             ToolKind::House | ToolKind::Footprint => "house",
@@ -227,7 +231,7 @@ impl Editor {
             .iter_mut()
             .zip(Feature::NOUNS)
             .filter(|(_, own)| *own == noun)
-            .for_each(|(layer, _)| layer.is_hidden = false);
+            .for_each(|(layer, _)| *layer = Default::default());
     }
 
     /// What the mouse and keys do now.
@@ -257,6 +261,9 @@ impl Editor {
     }
 
     pub fn input(&mut self, input: Input) {
+        if input == Input::Cancel && self.camera.mount == Mount::Walking && !self.is_mid_gesture() {
+            return self.camera.mount = Mount::Free;
+        }
         if input != Input::Move {
             self.commit_staged();
         }

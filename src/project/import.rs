@@ -26,6 +26,15 @@ impl Imported {
             );
             return Err(Error::file(path, cause));
         }
+        if import.features.is_empty() && !import.report.left_out.is_empty() {
+            return Err(Error::file(
+                path,
+                format!(
+                    "holds nothing that can be imported: {}",
+                    import.report.left_out.keys().cloned().collect::<Vec<_>>().join("; ")
+                ),
+            ));
+        }
         Ok(Self { features: import.features, report: import.report })
     }
 

@@ -3,12 +3,13 @@
 //! Each editor holds a lock on its own copy. A copy that can be locked was left behind by one that is gone.
 
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::Project;
 use crate::formats::{self, StagedFile};
 use crate::scene::Scene;
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 const ORIGIN_MARK: &str = "// Unsaved work on: ";
 
@@ -61,12 +62,14 @@ impl Recovery {
         )
     }
 
-    /// The work, and the file that it belongs in.
-    pub fn read(&self, progress: &Progress) -> Result<(Project, Option<PathBuf>)> {
-        let text = formats::read_text(&self.path())?;
-        let origin =
-            text.lines().next().and_then(|line| line.strip_prefix(ORIGIN_MARK)).filter(|name| !name.is_empty());
-        Ok((Project::open(&self.path(), progress)?, origin.map(PathBuf::from)))
+    /// The file that the work belongs in.
+    pub fn origin(&self) -> Option<PathBuf> {
+        let first = BufReader::new(File::open(self.path()).ok()?).lines().next()?.ok()?;
+        first.strip_prefix(ORIGIN_MARK).filter(|name| !name.is_empty()).map(PathBuf::from)
+    }
+
+    pub fn age(&self) -> Option<Duration> {
+        fs::metadata(self.path()).ok()?.modified().ok()?.elapsed().ok()
     }
 
     pub fn discard(&self) {

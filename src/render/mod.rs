@@ -36,6 +36,8 @@ pub struct Style {
     pub mode: Mode,
     /// Draw the nodes that the selection's own view saw, wherever the camera is now.
     pub frozen: bool,
+    /// Draw a contour line at every metre, by which sculpting can be judged.
+    pub contours: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,9 +56,10 @@ struct FrameUniform {
     right: Vec3,
     haze_per_metre: f32,
     up: Vec3,
-    padding: f32,
+    /// The eye's height above the contour under it; negative for no contours.
+    eye_in_contours: f32,
     eye_in_noise: Vec2,
-    more_padding: Vec2,
+    padding: Vec2,
 }
 
 #[repr(C)]
@@ -123,7 +126,7 @@ impl Renderer {
         let instances: Vec<Instance> =
             placed.map(|(layer, node)| instance(node, layer, view)).chain([Instance::zeroed()]).collect();
         let instances = gpu.buffer(&instances, wgpu::BufferUsages::VERTEX);
-        gpu.queue.write_buffer(&pipelines.frame, 0, bytemuck::bytes_of(&frame_uniform(selection, view, style.mode)));
+        gpu.queue.write_buffer(&pipelines.frame, 0, bytemuck::bytes_of(&frame_uniform(selection, view, style)));
 
         let mut statistics = Statistics { nodes: nodes.len(), ..Statistics::default() };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -175,7 +178,7 @@ fn instance(node: &Drawn, layer: u32, view: &View) -> Instance {
     Instance { origin, layer, shade, step_m, limit, stitch: node.stitch, skirts_m: node.skirts_m }
 }
 
-fn frame_uniform(selection: &Selection, view: &View, mode: Mode) -> FrameUniform {
+fn frame_uniform(selection: &Selection, view: &View, Style { mode, contours, .. }: Style) -> FrameUniform {
     const NOISE_PERIOD_M: f64 = 4096.0;
     let half = view.size_px / 2.0 / view.focal_px();
     // Haze thins as the eye draws back, so that a whole terrain can be seen from above.
@@ -187,6 +190,7 @@ fn frame_uniform(selection: &Selection, view: &View, mode: Mode) -> FrameUniform
         right: (view.right * half.x).as_vec3(),
         haze_per_metre: if mode == Mode::Shaded { (1.0 / (30_000.0 + 30.0 * nearest_m)) as f32 } else { 0.0 },
         up: (view.up() * half.y).as_vec3(),
+        eye_in_contours: if contours { view.eye.z.rem_euclid(1.0) as f32 } else { -1.0 },
         eye_in_noise: (view.eye.truncate() % NOISE_PERIOD_M).as_vec2(),
         ..FrameUniform::zeroed()
     }

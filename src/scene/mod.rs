@@ -106,6 +106,11 @@ impl Scene {
         all
     }
 
+    /// The id that was given out last.
+    pub fn newest(&self) -> Option<FeatureId> {
+        self.next_id.checked_sub(1)
+    }
+
     pub fn add(&mut self, feature: impl Into<Feature>) -> FeatureId {
         let id = self.next_id;
         self.put(id, feature.into());

@@ -144,13 +144,25 @@ impl Dialog {
             }
             Self::Recover(copy) => {
                 ui.heading("Recover unsaved work?");
-                ui.label("Hilltown stopped before the last changes were saved. Your own file is untouched.");
+                let (name, minutes) = (
+                    copy.origin().map_or("an untitled scene".into(), |path| path.display().to_string()),
+                    copy.age().unwrap_or_default().as_secs() / 60,
+                );
+                let age = if minutes < 120 {
+                    widgets::count(minutes as usize, "minute")
+                } else {
+                    widgets::count(minutes as usize / 60, "hour")
+                };
+                ui.label(format!(
+                    "Hilltown stopped {age} ago with unsaved changes to {name}. No file of yours was touched."
+                ));
                 let copy = copy.clone();
                 widgets::button_row(ui, |ui| {
                     match ["Recover", "Discard", "Later"].map(|label| ui.button(label).clicked()) {
                         [true, ..] => Answer::Yes(next(|app| {
                             app.start(|progress| {
-                                copy.read(progress).map(|(project, path)| Finished::Altered(project, path, Some(copy)))
+                                Project::open(&copy.path(), progress)
+                                    .map(|project| Finished::Altered(project, copy.origin(), Some(copy)))
                             })
                         })),
                         [_, true, _] => Answer::Yes(next(move |_| copy.discard())),

@@ -91,6 +91,7 @@ pub fn help_sheet(ui: &mut Ui) -> Answer<()> {
         .filter(|(_, keys)| !keys.is_empty());
     let rows: Vec<(&str, String)> = GESTURES.into_iter().map(|(what, how)| (what, how.into())).chain(keys).collect();
     ui.horizontal_top(|ui| {
+        ui.spacing_mut().item_spacing.x = 30.0;
         for (index, rows) in rows.chunks(rows.len().div_ceil(3)).enumerate() {
             egui::Grid::new(index).striped(true).spacing([14.0, 4.0]).show(ui, |ui| {
                 for (what, how) in rows {

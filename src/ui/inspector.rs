@@ -4,7 +4,7 @@ use eframe::egui::Ui;
 
 use super::feature_forms::{self, road_standards};
 use super::widgets::{self, FITS, choice, fact, flag, form, number, section};
-use crate::editor::{BrushKind, Editor, Snaps, ToolKind, ToolSettings};
+use crate::editor::{BrushKind, Editor, Mark, Snaps, ToolKind, ToolSettings};
 use crate::scene::{Earthworks, Fit, House};
 use crate::terrain::Stroke;
 
@@ -13,7 +13,16 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     match (editor.tool(), editor.selected.features.first()) {
         (ToolKind::Select, None) => scene(ui, editor),
         (ToolKind::Select, Some(&id)) => _ = ui.push_id(id, |ui| feature_forms::show(ui, editor, id)),
-        (kind, _) => tool(ui, kind, &mut editor.settings),
+        (kind, _) => {
+            tool(ui, kind, &mut editor.settings);
+            // The label in the viewport can lie behind the plot.
+            if let Some(Mark::Label(_, reading)) =
+                editor.marks().into_iter().find(|mark| matches!(mark, Mark::Label(..)))
+            {
+                section(ui, "Reading");
+                ui.monospace(reading);
+            }
+        }
     }
 }
 

@@ -104,7 +104,11 @@ impl Outliner {
             let (Some(feature), is_selected) = (editor.scene().get(id), editor.selected.features.contains(&id)) else {
                 return;
             };
-            let (bounds, row) = (feature.bounds(), list_row(ui, is_selected, widgets::title(id, feature)));
+            let (bounds, is_free) = (feature.bounds(), editor.layers[feature.layer()] == Default::default());
+            let row = ui
+                .add_enabled_ui(is_free, |ui| list_row(ui, is_selected, widgets::title(id, feature)))
+                .inner
+                .on_disabled_hover_text("Its layer is hidden or locked");
             if row.clicked() {
                 let others = editor
                     .selected

@@ -47,7 +47,7 @@ impl App {
                 ui.ctx().request_repaint_after(Duration::from_millis(100));
             } else if let Some(fault) = self.editor.as_ref().and_then(|editor| editor.live().fault()) {
                 ui.colored_label(ui.visuals().error_fg_color, fault);} else if self.viewport.is_travelling(self.editor.as_ref()) {
-ui.label("W, A, S and D move, Q and E sink and climb, Shift hurries. Right-drag looks round. Shift+F starts and stops walking.");
+ui.label("W, A, S and D move, and Shift hurries. Right-drag looks round. In flight, Q and E sink and climb. Esc stops a walk.");
 } else { ui.label(self.editor
                         .as_ref()
                         .map_or("Open a scene or a DEM from the File menu, or start a new one.", Editor::hint),
@@ -69,7 +69,7 @@ ui.label("W, A, S and D move, Q and E sink and climb, Shift hurries. Right-drag 
 
 /// A click on a problem selects its feature and flies there. A button beside it makes the obvious fix.
 pub fn problems(ui: &mut Ui, editor: &mut Editor, notice: &mut String) {
-    let surfaces = editor.frame().shown.ground.surfaces.clone();
+    let surfaces = editor.frame().settled.ground.surfaces.clone();
     let title = match surfaces.troubled_count() {
         0 => "No problems".into(),
         1 => "1 object has problems".into(),

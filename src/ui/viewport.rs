@@ -83,7 +83,11 @@ impl Viewport {
         editor.refresh(PATIENCE);
 
         let (view, selection) = (editor.camera.view(), editor.frame().selection.clone());
-        let style = Style { mode: self.mode, frozen: editor.frozen_view.is_some() };
+        let style = Style {
+            mode: self.mode,
+            frozen: editor.frozen_view.is_some(),
+            contours: editor.tool() == ToolKind::Sculpt,
+        };
         self.render(&selection, view.magnified(ui.pixels_per_point().into()), style);
         painter.image(
             self.texture,

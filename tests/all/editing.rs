@@ -173,13 +173,13 @@ fn the_ground_under_the_cursor_stays_there_while_orbiting_zooming_and_panning() 
 }
 
 #[test]
-fn hovering_outlines_and_a_box_selects_what_lies_wholly_inside() {
+fn hovering_outlines_and_a_box_selects_what_lies_inside() {
     let mut project = project(1.0, |_| 0.0);
     [40.0, 80.0, 120.0].into_iter().for_each(|x| _ = project.scene.add(house(x, 100.0, 10.0, 8.0, Fit::Raise)));
     let mut user = User::of(project);
     user.hover((45.0, 104.0));
     assert!(matches!(user.0.marks().as_slice(), [Mark::Line(outline, _)] if outline[0].x == 40.0));
-    user.drag((30.0, 90.0), (125.0, 120.0));
+    user.drag((30.0, 90.0), (122.0, 120.0));
     assert_eq!(user.0.selected.features, [1, 2]);
     user.drag((65.0, 104.0), (65.0, 124.0));
     user.0.nudge(DVec2::X);
@@ -240,7 +240,8 @@ fn a_house_near_a_road_turns_to_face_it() {
     let mut user = User::on_a_slope();
     user.draw(ToolKind::Road, &[(100.0, 20.0), (100.0, 220.0)]);
     user.0.choose_tool(ToolKind::House);
-    [(115.0, 100.0), (200.0, 100.0)].into_iter().for_each(|at| user.click(at));
+    [(104.0, 100.0), (200.0, 100.0)].into_iter().for_each(|at| user.click(at));
+    assert_near(user.0.scene().get(2).unwrap().bounds().min.x, 104.5, 0.01);
     assert_eq!(
         [2, 3].map(|id| user.0.scene().get(id).unwrap().bounds().size().round()),
         [dvec2(8.0, 12.0), dvec2(12.0, 8.0)]
@@ -307,4 +308,29 @@ fn each_problem_of_a_house_is_listed_live_and_its_fix_clears_it() {
         user.0.finish_building();
         assert_eq!(problem_codes(&user.0.frame().shown).len(), left);
     }
+}
+
+#[test]
+fn splitting_a_curve_keeps_its_shape_and_changing_tool_keeps_a_drawing() {
+    let mut user = User::on_a_slope();
+    user.0.choose_tool(ToolKind::Road);
+    [(20.0, 60.0), (120.0, 160.0), (220.0, 60.0)].into_iter().for_each(|at| user.click(at));
+    user.0.choose_tool(ToolKind::Select);
+    user.0.finish_building();
+    let plan =
+        |user: &User, id| stations(&user.0.frame().shown, id).into_iter().map(DVec3::truncate).collect::<Vec<_>>();
+    let whole = plan(&user, 1);
+    user.0.select(vec![1]);
+    user.click((120.0, 160.0));
+    user.0.split_road();
+    user.0.finish_building();
+    assert_eq!([&plan(&user, 1)[..], &plan(&user, 2)[1..]].concat(), whole);
+}
+
+#[test]
+fn framing_after_a_walk_looks_down_from_above() {
+    let mut user = User::on_a_slope();
+    user.0.camera.walk_from(DVec3::new(100.0, 100.0, 10.0));
+    user.0.frame_selection();
+    assert!(user.0.camera.eye.z > 100.0 && user.0.ground_under(user.0.camera.size_px / 2.0).is_some());
 }

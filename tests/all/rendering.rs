@@ -46,7 +46,7 @@ fn select(streamer: &mut Streamer, built: &Built, view: &View) -> Selection {
 }
 
 fn draw(renderer: &mut Renderer, selection: &Selection, view: &View, mode: Mode) -> Vec<[u8; 4]> {
-    renderer.draw(selection, view, Style { mode, frozen: false });
+    renderer.draw(selection, view, Style { mode, ..Style::default() });
     renderer.read_pixels().unwrap().as_chunks().0.to_vec()
 }
 
@@ -177,7 +177,8 @@ fn a_frozen_selection_shows_only_what_its_own_view_saw() {
     let (built, mut renderer) = (village(DVec2::ZERO), Renderer::new(Gpu::headless().unwrap()));
     let selection = select(&mut Streamer::default(), &built, &random_view(&built, &mut Rng::with_seed(3)));
     let above = View::looking(DVec3::new(750.0, 580.0, 3000.0), DVec3::new(750.0, 580.0, 0.0), SIZE);
-    let nodes = [false, true].map(|frozen| renderer.draw(&selection, &above, Style { mode: Mode::Lod, frozen }).nodes);
+    let nodes = [false, true]
+        .map(|frozen| renderer.draw(&selection, &above, Style { mode: Mode::Lod, frozen, contours: false }).nodes);
     assert_eq!(nodes, [selection.nodes.len(), selection.nodes.iter().filter(|node| node.in_view).count()]);
     assert!(nodes[1] < nodes[0]);
 }

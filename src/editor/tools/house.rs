@@ -5,26 +5,43 @@ use glam::DVec2;
 use super::{Bench, Effect, Input};
 use crate::editor::junctions;
 use crate::geom::{Rect, plane};
-use crate::scene::House;
+use crate::scene::{Feature, House};
 
 /// A house this near a road turns its long side to it.
 const FRONTAGE_M: f64 = 22.0;
+
+/// And keeps at least this far from its edge.
+const SETBACK_M: f64 = 1.5;
 
 pub fn handle(input: Input, bench: &mut Bench) -> Effect {
     if let Input::Turn(degrees) = input {
         bench.settings.house_turn_degrees = (bench.settings.house_turn_degrees + degrees).rem_euclid(360.0);
     }
     let settings = &*bench.settings;
-    let with_house = bench.ground_point().map(|point| {
+    let with_house = bench.ground_point().and_then(|point| {
         let (middle, half) = (settings.snaps.on_grid(point.truncate()), settings.house_size_m / 2.0);
-        let along = junctions::frontage(bench.scene, bench.ground, middle, half.y + FRONTAGE_M)
+        let frontage = junctions::frontage(bench.scene, bench.ground, middle, half.y + FRONTAGE_M)
             .filter(|_| settings.house_faces_road);
-        let turn = along.unwrap_or(DVec2::X).rotate(DVec2::from_angle(settings.house_turn_degrees.to_radians()));
+        let ((along, gap_m), own_turn) = (
+            frontage.unwrap_or((DVec2::X, f64::INFINITY)),
+            DVec2::from_angle(settings.house_turn_degrees.to_radians()),
+        );
+        let (turn, front_m) = (along.rotate(own_turn), half.dot(own_turn.perp().abs()));
+        let middle = middle + along.perp() * (front_m + SETBACK_M - gap_m).max(0.0);
         let ring =
             Rect { min: -half, max: half }.corners().map(|corner| plane::to_millimetres(middle + turn.rotate(corner)));
+        // The pointer is still on the house that it has just placed, or this is a double-click.
+        let mut near = bench.ground.surfaces.features_near(Rect::at(middle)).into_iter().chain(bench.scene.newest());
+        if near.any(|id| {
+            bench.scene.get(id).is_some_and(|other| {
+                other.bounds().centre().distance(middle) < 1.0 && matches!(other, Feature::House(_))
+            })
+        }) {
+            return None;
+        }
         let mut scene = bench.scene.clone();
         scene.add(House { height: settings.house_height_m, ..House::new(vec![ring.to_vec()], settings.fit) });
-        scene
+        Some(scene)
     });
     match (input, with_house) {
         (Input::Cancel, _) => Effect::Leave,

@@ -118,7 +118,7 @@ fn press(bench: &mut Bench, extend: bool) -> Option<Select> {
     }
 }
 
-/// Adds the features that lie wholly inside a box on screen.
+/// Adds the houses whose middle lies in a box on screen, and other features that lie wholly in it.
 fn select_in(bench: &mut Bench, pixels: Rect) {
     let (ground, view) = (bench.ground, bench.view);
     let hits: Option<Vec<DVec2>> =
@@ -127,7 +127,11 @@ fn select_in(bench: &mut Bench, pixels: Rect) {
     let is_inside =
         |at: DVec2| view.pixel(at.extend(ground.terrain.height(at))).is_some_and(|pixel| pixels.contains(pixel));
     let is_wanted = |feature: Option<&Feature>| {
-        layers::is_selectable(bench.layers, feature) && feature.is_some_and(|feature| feature.points().all(is_inside))
+        layers::is_selectable(bench.layers, feature)
+            && feature.is_some_and(|feature| match feature {
+                Feature::House(_) => is_inside(feature.bounds().centre()),
+                _ => feature.points().all(is_inside),
+            })
     };
     bench
         .selected

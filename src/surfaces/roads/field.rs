@@ -11,9 +11,9 @@ use super::clusters::Cluster;
 use crate::geom::{Rect, plane};
 
 /// A station shapes the field this far beyond its road's edge.
-pub const FIELD_MARGIN_M: f64 = 6.0;
+pub const FIELD_MARGIN_M: f64 = 7.5;
 /// The weight, in square metres, of being level across against fitting the samples.
-const CROSS_SLOPE_PENALTY: f64 = 8.0;
+const CROSS_SLOPE_PENALTY: f64 = 12.0;
 const CROSSING_RELIEF: f64 = 0.85;
 /// Enough for the field to pass within millimetres of a pin.
 const PIN_WEIGHT: f64 = 2000.0;

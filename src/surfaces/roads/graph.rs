@@ -121,6 +121,13 @@ impl Network {
 
     /// Swaps a road's points in the table of uses, and marks the roads that share any that changed.
     fn register(&mut self, id: FeatureId, [old, new]: [Vec<(PointKey, Role)>; 2], dirty: &mut Dirty) {
+        // A curve that carries on from an end follows the points before it.
+        let ends = [new.first(), new.last()]
+            .into_iter()
+            .flatten()
+            .filter_map(|(key, _)| self.uses.get(key))
+            .filter(|users| users.len() == 2);
+        dirty.roads.extend(ends.flatten().map(|(road, _)| road));
         let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
         let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
         for &(key, role) in &old[head..old.len() - tail] {
@@ -149,21 +156,33 @@ impl Network {
         let mut old: FxHashMap<PointKey, Vec<StretchId>> = FxHashMap::default();
         road.stretches.iter().for_each(|id| old.entry(self.stretches[id].plan.ends()[0]).or_default().push(*id));
         let stretches = nodes.windows(2).filter_map(|ends| {
-            let beyond = [ends[0].wrapping_sub(1), ends[1] + 1]
-                .map(|index| road.points.get(index).filter(|_| road.standard.curved));
+            let beyond = [(ends[0], ends[0].wrapping_sub(1)), (ends[1], ends[1] + 1)].map(|(end, next)| {
+                road.standard
+                    .curved
+                    .then(|| {
+                        road.points
+                            .get(next)
+                            .map(RoadPoint::at)
+                            .or_else(|| self.continuation(id, road.points[end].at()))
+                    })
+                    .flatten()
+            });
             let points = road.points[ends[0]..=ends[1]].to_vec();
-            let plan = Plan {
-                road: id,
-                points,
-                beyond: beyond.map(|point| point.map(RoadPoint::at)),
-                standard: road.standard,
-            };
+            let plan = Plan { road: id, points, beyond, standard: road.standard };
             let kept = old
                 .get_mut(&plan.ends()[0])
                 .and_then(|ids| Some(ids.swap_remove(ids.iter().position(|id| self.stretches[id].plan == plan)?)));
             kept.map(Ok).or_else(|| Stretch::new(plan, terrain).map(|new| Err(Box::new(new))))
         });
         (stretches.collect(), old.into_values().flatten().collect())
+    }
+
+    /// The next point of the one curved road that carries on from an end of road `id`, so that a split leaves no kink.
+    fn continuation(&self, id: FeatureId, end: DVec2) -> Option<DVec2> {
+        let &[(first, Role::End), (second, Role::End)] = self.uses[&PointKey::of(end)].as_slice() else { return None };
+        let Member { points, standard, .. } = &self.roads[if first == id { &second } else { &first }];
+        let ends = [[0, 1], [points.len() - 1, points.len() - 2]].map(|pair| pair.map(|index| points[index].at()));
+        ends.into_iter().find(|[own, _]| *own == end && standard.curved && first != second).map(|[_, next]| next)
     }
 
     fn attach(&mut self, stretch: Stretch, dirty: &mut Dirty) -> StretchId {

@@ -10,7 +10,7 @@ use super::stretch::{Stretch, StretchId};
 use crate::geom::{Rect, plane, ring_edges};
 
 /// Roads with less than this between them share one surface, as there is no room for a slope or a wall.
-const GAP_M: f64 = 1.0;
+const GAP_M: f64 = 0.25;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Meeting {
