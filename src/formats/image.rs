@@ -7,12 +7,13 @@ use std::path::Path;
 use glam::{DAffine2, UVec2};
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+use rayon::prelude::*;
 
 use super::DemFile;
 use crate::error::ensure;
 use crate::geom::Range;
 use crate::ground::Survey;
-use crate::terrain::{Grid, Raster};
+use crate::terrain::{self, Grid, Raster};
 use crate::{Error, Progress, Result};
 
 pub fn read(path: &Path) -> Result<DemFile> {
@@ -51,11 +52,13 @@ pub fn write_heightmap(file: &File, grid: Grid, survey: &mut Survey, progress: &
         heights.extend_from_slice(band);
         Ok(())
     })?;
-    let range = Range::of(heights.iter().map(|&z| f64::from(z)));
+    let (range, _) = terrain::statistics(&heights, |_| false);
     let (low, high) = ((range.low * 100.0).floor(), (range.high * 100.0).ceil());
     let range = Range { low: low / 100.0, high: high.max(low + 1.0) / 100.0 };
-    let shades: Vec<u16> =
-        heights.into_iter().map(|z| ((f64::from(z) - range.low) / range.length() * 65_535.0).round() as u16).collect();
+    let shades: Vec<u16> = heights
+        .into_par_iter()
+        .map(|z| ((f64::from(z) - range.low) / range.length() * 65_535.0 + 0.5) as u16)
+        .collect();
     write_png(file, bytemuck::cast_slice(&shades), grid.nodes, ExtendedColorType::L16)?;
     Ok(range)
 }

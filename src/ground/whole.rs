@@ -224,15 +224,17 @@ impl Welder {
 
 impl Weld {
     fn apply(&self, mut mesh: Mesh) -> Mesh {
-        let (mut numbers, mut replaced, mut next) =
-            (Vec::with_capacity(mesh.vertices.len()), self.replaced.iter().peekable(), self.first);
-        mesh.vertices.retain(|_| {
-            let existing = replaced.next_if(|(vertex, _)| *vertex as usize == numbers.len());
-            numbers.push(existing.map_or(next, |(_, shared)| *shared));
-            next += u32::from(existing.is_none());
-            existing.is_none()
-        });
-        mesh.faces.iter_mut().for_each(|face| face.corners = face.corners.map(|corner| numbers[corner as usize]));
+        let (mut numbers, mut kept) = (Vec::with_capacity(mesh.vertices.len()), 0);
+        // The vertices between two that are replaced move down together.
+        for replaced in self.replaced.iter().map(Some).chain([None]) {
+            let run = numbers.len()..replaced.map_or(mesh.vertices.len(), |(vertex, _)| *vertex as usize);
+            mesh.vertices.copy_within(run.clone(), kept);
+            numbers.extend(self.first + kept as u32..self.first + (kept + run.len()) as u32);
+            numbers.extend(replaced.map(|(_, shared)| shared));
+            kept += run.len();
+        }
+        mesh.vertices.truncate(kept);
+        mesh.faces.iter_mut().flat_map(|face| &mut face.corners).for_each(|corner| *corner = numbers[*corner as usize]);
         mesh
     }
 }

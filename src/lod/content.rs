@@ -36,8 +36,8 @@ fn texel_m(ground: &Ground, node: Node) -> f64 {
 /// The part of a node's error that is known without building it.
 pub fn least_error(ground: &Ground, node: Node) -> f64 {
     let natural = ground.terrain.relief(node).error_m;
-    // Paint spreads an edge by up to half a texel's diagonal.
-    let blur_m = texel_m(ground, node) * std::f64::consts::FRAC_1_SQRT_2;
+    // Paint spreads an edge by half a texel either way.
+    let blur_m = texel_m(ground, node) / 2.0;
     match ground.surfaces.summary(node) {
         Some(summary) if node.level > HIGHEST_FUSED_LEVEL => (natural + summary.max_move_m).max(blur_m),
         Some(_) if node.level > 0 => natural.max(blur_m),

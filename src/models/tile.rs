@@ -41,7 +41,8 @@ impl DrawMesh {
                     *copy = self.next_index();
                     self.vertices
                         .push(Vertex { lift: tile.lifts[index], ..self.vertex(tile.mesh.vertices[index], material) });
-                    normals.push((Vec3::ZERO, is_natural));
+                    // On the DEM's own cells, the faces round an inner vertex give nearly the same normal for less.
+                    normals.push((Vec3::ZERO, is_natural && (layout.division > 0 || sides[index] != 0)));
                 }
                 *corner = *copy;
             }
@@ -49,7 +50,7 @@ impl DrawMesh {
             if material == Material::Wall {
                 continue;
             }
-            if !is_natural {
+            if !is_natural || layout.division == 0 {
                 let position = |corner: usize| self.vertices[corners[corner] as usize].position;
                 let normal = (position(1) - position(0)).cross(position(2) - position(0));
                 corners.iter().for_each(|&corner| normals[corner as usize - first].0 += normal);
@@ -61,7 +62,7 @@ impl DrawMesh {
                 }
             }
         }
-        for (vertex, (normal, is_natural)) in self.vertices[first..].iter_mut().zip(normals) {
+        for (vertex, (normal, takes_gradient)) in self.vertices[first..].iter_mut().zip(normals) {
             // Natural ground is shaded as the patches beside it are, so that no seam shows.
 
             let natural = || {
@@ -69,7 +70,7 @@ impl DrawMesh {
                     .extend(1.0)
                     .as_vec3()
             };
-            let normal = if is_natural { natural() } else { normal }.normalize_or_zero() * 127.0;
+            let normal = if takes_gradient { natural() } else { normal }.normalize_or_zero() * 127.0;
             vertex.normal = [normal.x as i8, normal.y as i8, normal.z as i8, 0];
         }
         for (from, to, skirt) in skirts {

@@ -130,9 +130,18 @@ impl Terrain {
         let last = self.grid.nodes - 1;
         let at = (cells * self.dem_cells_per_cell).clamp(DVec2::ZERO, last.as_dvec2());
         let cell = at.as_uvec2().min(last - 1);
-        let height = |step: UVec2| f64::from(self.node_height(cell + step));
-        let corners = [height(UVec2::ZERO), height(UVec2::X), height(UVec2::Y), height(UVec2::ONE)];
+        let corners = if self.sculpt.is_empty() {
+            let (width, heights) = (self.grid.nodes.x as usize, &self.heights[self.grid.index(cell)..]);
+            [heights[0].into(), heights[1].into(), heights[width].into(), heights[width + 1].into()]
+        } else {
+            self.sculpted_corners(cell)
+        };
         plane::cell_surface(corners, at - cell.as_dvec2())
+    }
+
+    #[inline(never)]
+    fn sculpted_corners(&self, cell: UVec2) -> [f64; 4] {
+        [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| self.node_height(cell + step).into())
     }
 
     /// The heights at a tile's grid nodes, row by row from the south.
