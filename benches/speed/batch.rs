@@ -60,7 +60,7 @@ pub fn open_and_save(path: &Path) -> Vec<Row> {
     });
     vec![
         (
-            "open: first frame, full detail".into(),
+            "open: first frame, whole town".into(),
             format!("{:.0} ms, {:.0} ms", load_ms + first_ms, load_ms + first_ms + rest_ms),
         ),
         ("save, load the RON".into(), format!("{save_ms:.0} ms, {parse_ms:.0} ms ({} features)", scene.len())),

@@ -65,7 +65,7 @@ impl Content {
         let texel_m = texel_m(ground, node);
         for model in summary.map_or(Vec::new(), |_| ground.surfaces.models_of(layout, node)) {
             match &**model {
-                _ if !is_near && model.bounds().size().max_element() < texel_m / 2.0 => {}
+                _ if !is_near && model.bounds().size().max_element() < texel_m / 4.0 => {}
                 Model::Building(building) => {
                     // A flattened house's floor is known, and its foundation only has to reach far enough down.
                     let stance = match building.pad_level {

@@ -15,6 +15,9 @@ use crate::surfaces::Solver;
 /// How long detail streams in before what there is so far is shown.
 const STREAMING_STEP: Duration = Duration::from_millis(25);
 
+/// Solving more features than this takes long enough that the bare terrain is shown first.
+const LARGE_SCENE: usize = 10_000;
+
 #[derive(Clone, PartialEq)]
 pub struct Request {
     pub scene: Scene,
@@ -161,12 +164,18 @@ impl Worker {
     }
 
     fn answer(&mut self, request: &Request) {
+        if self.frame.selection.nodes.is_empty() && request.scene.len() > LARGE_SCENE {
+            let selection = self.select(&self.frame.shown.clone(), request);
+            return self.frame.selection = Arc::new(Selection { is_complete: false, ..selection });
+        }
         let settled = self.build(&request.scene);
         let shown = request.draft.as_ref().map_or_else(|| settled.clone(), |draft| self.build(draft));
+        let selection = Arc::new(self.select(&shown, request));
+        self.frame = Frame { settled, shown, selection };
+    }
+
+    fn select(&mut self, built: &Built, request: &Request) -> Selection {
         let start = Instant::now();
-        let selection = self
-            .streamer
-            .select(&shown.ground, &request.view, request.max_error_px, || start.elapsed() < STREAMING_STEP);
-        self.frame = Frame { settled, shown, selection: Arc::new(selection) };
+        self.streamer.select(&built.ground, &request.view, request.max_error_px, || start.elapsed() < STREAMING_STEP)
     }
 }

@@ -334,3 +334,13 @@ fn framing_after_a_walk_looks_down_from_above() {
     user.0.frame_selection();
     assert!(user.0.camera.eye.z > 100.0 && user.0.ground_under(user.0.camera.size_px / 2.0).is_some());
 }
+
+#[test]
+fn a_large_town_arrives_whole_after_its_terrain() {
+    let mut project = project(4.0, |_| 0.0);
+    (0..110 * 110).for_each(|i| {
+        _ = project.scene.add(house(f64::from(i % 110) * 2.0, f64::from(i / 110) * 2.0, 1.0, 1.0, Fit::Raise))
+    });
+    let user = User::of(project);
+    assert!(user.0.frame().selection.is_complete && user.0.frame().shown.scene.len() == 110 * 110);
+}
