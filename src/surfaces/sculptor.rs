@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use crate::geom::Rect;
 use crate::terrain::{Sculpt, Stroke, Terrain};
+
+const FARTHEST_FEATURE_M: f64 = 2e8;
 
 /// Remembers the ground before the last stroke, so that drawing one does not replay them all.
 #[derive(Default)]
@@ -25,6 +29,12 @@ impl Sculptor {
         last.iter().for_each(|stroke| sculpt.apply(stroke, terrain));
         let (sculpted, changed) = terrain.with_sculpt(sculpt);
         *terrain = Arc::new(sculpted);
-        changed
+        // What lies beyond the rim takes its height from the rim, however far out it is.
+        let (extent, far) = (terrain.extent(), terrain.extent().grown(FARTHEST_FEATURE_M));
+        let outward = |rect: Rect| Rect {
+            min: DVec2::select(rect.min.cmple(extent.min), far.min, rect.min),
+            max: DVec2::select(rect.max.cmpge(extent.max), far.max, rect.max),
+        };
+        changed.into_iter().map(outward).collect()
     }
 }

@@ -129,6 +129,8 @@ impl Solver {
         surfaces.note_trouble(id);
         let (gone, come) = (only_in(&old, &parts), only_in(&parts, &old));
 
+        // What juts over the rim is filed under the nearest ground, where its neighbours will look for it.
+        let clamped = |rect: Rect| Rect { min: extent.clamp(rect.min), max: extent.clamp(rect.max) };
         let reach = |shape: &Shape| shape.influence().intersection(extent);
         for (shape, added) in changes(&gone, &come, |part| &part.shapes, |shape| shape.bounds) {
             if added {
@@ -136,7 +138,7 @@ impl Solver {
             } else {
                 surfaces.shapes.remove(reach(shape), |held| held == shape);
             }
-            touched.places.push(shape.bounds.intersection(extent));
+            touched.places.push(clamped(shape.bounds));
             for tile in layout.nodes_in(reach(shape).grown(1e-6), 0) {
                 if !touched.ground.contains(&tile) {
                     if surfaces.feels(terrain, tile, shape) { &mut touched.ground } else { &mut touched.near }
@@ -144,9 +146,7 @@ impl Solver {
                 }
             }
         }
-        // A model that juts over the rim may have its middle outside; its tile must still find it.
-        let place =
-            |model: &Model| Rect::of([model.bounds().min, model.bounds().max].map(|corner| extent.clamp(corner)));
+        let place = |model: &Model| clamped(model.bounds());
         for (model, added) in changes(&gone, &come, |part| &part.models, Model::bounds) {
             if added {
                 surfaces.models.insert(place(model), model.clone());

@@ -187,7 +187,8 @@ fn random_edit(scatter: &mut Scatter, history: &mut History) {
 #[test]
 fn edits_and_undos_give_exactly_what_a_full_rebuild_on_one_thread_gives() {
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    for seed in seeds(12) {
+    // The last two have features beyond the rim that feel edits on it.
+    for seed in seeds(12).chain([19, 43]) {
         let (mut scatter, mut project) = Scatter::new(seed);
         scatter.fill(&mut project.scene, 22);
         let (mut history, mut solver) = (History::new(project.scene.clone()), Solver::new(project.terrain.clone()));
