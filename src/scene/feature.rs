@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Road;
 use crate::geom::{Rect, Ring};
+use crate::terrain::Grid;
 
 /// Unique across kinds, and never changed by an edit.
 pub type FeatureId = u32;
@@ -255,7 +256,7 @@ impl Feature {
     pub fn check(&self) -> Result<(), String> {
         self.points()
             .flat_map(|point| point.to_array())
-            .try_for_each(|value| within("coordinate", value, -1e8..=1e8))?;
+            .try_for_each(|value| within("coordinate", value, -Grid::MAX_COORDINATE_M..=Grid::MAX_COORDINATE_M))?;
         Earthworks::default().with(self.earthworks()).check()?;
         let base = match self {
             Self::Road(road) => return road.check(),

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::DVec2;
 
 use crate::scene::{Feature, FeatureId};
-use crate::terrain::Terrain;
+use crate::terrain::{Grid, Terrain};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -53,7 +53,10 @@ pub enum Trouble {
 impl Problem {
     /// Where to list a problem of a whole feature, even one whose coordinates are nonsense.
     pub(super) fn place_of(feature: &Feature, terrain: &Terrain) -> DVec2 {
-        feature.points().find(|point| point.abs().cmplt(DVec2::splat(1e8)).all()).unwrap_or(terrain.extent().centre())
+        feature
+            .points()
+            .find(|point| point.abs().cmplt(DVec2::splat(Grid::MAX_COORDINATE_M)).all())
+            .unwrap_or(terrain.extent().centre())
     }
 }
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::geom::Rect;
-use crate::terrain::{Sculpt, Stroke, Terrain};
+use crate::terrain::{Grid, Sculpt, Stroke, Terrain};
 
-const FARTHEST_FEATURE_M: f64 = 2e8;
+/// The terrain and a feature may lie at opposite limits.
+const FARTHEST_FEATURE_M: f64 = 2.0 * Grid::MAX_COORDINATE_M;
 
 /// Remembers the ground before the last stroke, so that drawing one does not replay them all.
 #[derive(Default)]

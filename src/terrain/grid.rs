@@ -17,7 +17,7 @@ pub struct Grid {
 impl Grid {
     /// 4 GiB of heights.
     const MAX_NODES: f64 = 32_769.0 * 32_769.0;
-    const MAX_COORDINATE_M: f64 = 1e8;
+    pub(crate) const MAX_COORDINATE_M: f64 = 1e8;
 
     /// Refuses a grid that is too small to be a ground, too large to hold, or nowhere on Earth.
     pub fn new(origin: DVec2, cell_m: DVec2, nodes: DVec2) -> Result<Self> {
