@@ -76,7 +76,7 @@ fn rows(id: FeatureId, feature: &Feature, ground: &Ground, stances: &FxHashMap<F
             let properties = json!({"kind": "building", "fit": fit, "base": rounded(base), "foundation": rounded(foundation), "height": house.height});
             row(&house.name, properties, polygons(&building.outline))
         })),
-        Feature::Guide(_) => Vec::new(),
+        Feature::Guide(_) | Feature::Wood(_) => Vec::new(),
 Feature::Area(area) => {
             let terraces = ground.surfaces.terrace(id).into_iter();
             terraces.map(|(outline, base)| row(&area.name, json!({"kind": "pad", "base": base}), polygons(outline))).collect()

@@ -106,7 +106,7 @@ impl Import {
                 *match *feature {
                     Feature::House(_) => &mut report.buildings,
                     Feature::Road(_) => &mut report.roads,
-                    Feature::Area(_) => &mut report.areas,
+                    Feature::Area(_) | Feature::Wood(_) => &mut report.areas,
                     Feature::Guide(_) => &mut report.guides,
                 } += 1;
                 repairs.into_iter().for_each(|cause| report.repaired.entry(cause).or_default().push(name()));

@@ -26,6 +26,9 @@ use crate::surfaces::Solver;
 use crate::terrain::Terrain;
 use crate::{Error, Progress, Result};
 
+/// The towns that are built in, each a name and its RON. The editor shows the first when it has nothing else.
+pub const SAMPLES: [(&str, &str); 1] = [("Hill Village", include_str!("../../scenes/hill-village.ron"))];
+
 /// A scene with its terrain loaded.
 #[derive(Clone)]
 pub struct Project {
@@ -52,9 +55,9 @@ impl Project {
         Self::load(read_scene(path)?, progress).map_err(|error| error.in_file(path))
     }
 
-    /// The town that the editor shows when it has nothing else.
-    pub fn sample(progress: &Progress) -> Result<Self> {
-        Self::load(Scene::from_ron(include_str!("../../scenes/hill-village.ron"), Path::new(""))?, progress)
+    /// One of [`SAMPLES`].
+    pub fn sample(index: usize, progress: &Progress) -> Result<Self> {
+        Self::load(Scene::from_ron(SAMPLES[index].1, Path::new(""))?, progress)
     }
 
     pub fn load(mut scene: Scene, progress: &Progress) -> Result<Self> {
@@ -116,10 +119,8 @@ fn folder_of(path: &Path) -> Result<PathBuf> {
 
 pub(crate) fn refuse_source(scene: &Scene, path: &Path) -> Result<()> {
     let real = |path: &Path| dunce::canonicalize(path).ok();
-    match real(path)
-        .is_some_and(|target| scene.terrain.files().iter().any(|source| real(source).as_ref() == Some(&target)))
-    {
-        true => Err(Error::file(path, "is the scene's own terrain, which is never overwritten")),
+    match real(path).is_some_and(|target| scene.sources().any(|source| real(source).as_ref() == Some(&target))) {
+        true => Err(Error::file(path, "is one of the scene's own sources, which are never overwritten")),
         false => Ok(()),
     }
 }

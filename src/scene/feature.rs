@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::Road;
+use super::{HouseStyle, Road};
 use crate::geom::{Rect, Ring};
 use crate::terrain::Grid;
 
@@ -18,6 +18,7 @@ pub enum Feature {
     House(House),
     Area(Area),
     Guide(Guide),
+    Wood(Wood),
 }
 
 /// How a house meets the ground.
@@ -46,7 +47,9 @@ pub struct House {
     pub margin: f64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub earthworks: Overrides,
-    /// A ring inside another is a courtyard.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub style: Box<HouseStyle>,
+    /// A ring inside another is a courtyard. The first side of the first is the front.
     pub outline: Vec<Ring>,
 }
 
@@ -63,6 +66,7 @@ impl House {
             height: Self::DEFAULT_HEIGHT_M,
             base: None,
             margin: 0.0,
+            style: Box::default(),
             earthworks: Overrides::default(),
             outline,
         }
@@ -91,6 +95,29 @@ pub struct Guide {
     pub name: String,
     /// A closed one repeats its first point.
     pub lines: Vec<Vec<DVec2>>,
+}
+
+/// Trees scattered over an area. They keep off roads and houses, and do not touch the ground.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wood {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    /// The mean distance between trees, in metres.
+    pub spacing: f64,
+    /// The share of conifers, in per cent.
+    pub conifers: f64,
+    pub outline: Vec<Ring>,
+}
+
+impl Wood {
+    pub const SPACINGS_M: RangeInclusive<f64> = 2.0..=100.0;
+}
+
+impl Default for Wood {
+    fn default() -> Self {
+        Self { name: String::new(), spacing: 9.0, conifers: 35.0, outline: Vec::new() }
+    }
 }
 
 /// How the ground leads from a feature back to the terrain.
@@ -150,7 +177,7 @@ pub struct Overrides {
 impl Feature {
     pub const LEVELS_M: RangeInclusive<f64> = -20_000.0..=40_000.0;
 
-    pub const NOUNS: [&str; 4] = ["road", "house", "area", "outline"];
+    pub const NOUNS: [&str; 5] = ["road", "house", "area", "outline", "wood"];
 
     /// Which of [`Self::NOUNS`] it is. The editor has a layer for each.
     pub fn layer(&self) -> usize {
@@ -159,6 +186,7 @@ impl Feature {
             Self::House(_) => 1,
             Self::Area(_) => 2,
             Self::Guide(_) => 3,
+            Self::Wood(_) => 4,
         }
     }
 
@@ -170,7 +198,8 @@ impl Feature {
         let (Self::Road(Road { name, .. })
         | Self::House(House { name, .. })
         | Self::Area(Area { name, .. })
-        | Self::Guide(Guide { name, .. })) = self;
+        | Self::Guide(Guide { name, .. })
+        | Self::Wood(Wood { name, .. })) = self;
         name
     }
 
@@ -179,7 +208,7 @@ impl Feature {
             Self::Road(Road { earthworks, .. })
             | Self::House(House { earthworks, .. })
             | Self::Area(Area { earthworks, .. }) => *earthworks,
-            Self::Guide(_) => Overrides::default(),
+            Self::Guide(_) | Self::Wood(_) => Overrides::default(),
         }
     }
 
@@ -188,7 +217,7 @@ impl Feature {
             Self::Road(Road { earthworks, .. })
             | Self::House(House { earthworks, .. })
             | Self::Area(Area { earthworks, .. }) => Some(earthworks),
-            Self::Guide(_) => None,
+            Self::Guide(_) | Self::Wood(_) => None,
         }
     }
 
@@ -197,6 +226,7 @@ impl Feature {
             Self::Road(_) => &mut [],
             Self::House(House { outline, .. })
             | Self::Area(Area { outline, .. })
+            | Self::Wood(Wood { outline, .. })
             | Self::Guide(Guide { lines: outline, .. }) => outline,
         }
     }
@@ -216,6 +246,7 @@ impl Feature {
             Self::Road(_) => &[],
             Self::House(House { outline, .. })
             | Self::Area(Area { outline, .. })
+            | Self::Wood(Wood { outline, .. })
             | Self::Guide(Guide { lines: outline, .. }) => outline,
         }
     }
@@ -265,6 +296,9 @@ impl Feature {
                 .map(|()| house.base)?,
             Self::Guide(_) => None,
             Self::Area(area) => area.base,
+            Self::Wood(wood) => within("spacing", wood.spacing, Wood::SPACINGS_M)
+                .and(within("share of conifers", wood.conifers, 0.0..=100.0))
+                .map(|()| None)?,
         };
         within("size", self.bounds().size().max_element().max(0.0), 0.0..=20_000.0)?;
         base.map_or(Ok(()), |base| within("base", base, Self::LEVELS_M))
@@ -286,6 +320,12 @@ impl From<House> for Feature {
 impl From<Area> for Feature {
     fn from(area: Area) -> Self {
         Self::Area(area)
+    }
+}
+
+impl From<Wood> for Feature {
+    fn from(wood: Wood) -> Self {
+        Self::Wood(wood)
     }
 }
 

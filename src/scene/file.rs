@@ -10,12 +10,13 @@ use ron::ser::PrettyConfig;
 use serde::de::{Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Earthworks, Feature, FeatureId, Scene, TerrainSource, Viewpoint};
+use super::{Earthworks, ExportSettings, Feature, FeatureId, Look, Scene, TerrainSource, Viewpoint};
 use crate::error::ensure;
 use crate::terrain::Stroke;
 use crate::{Error, Result};
 
-const VERSION: u32 = 1;
+/// Each version only adds optional fields to the one before, so all are read alike.
+const VERSION: u32 = 2;
 
 #[derive(Deserialize)]
 #[serde(rename = "Scene", deny_unknown_fields)]
@@ -28,6 +29,10 @@ struct Document {
     #[serde(default)]
     viewpoints: Vec<Viewpoint>,
     #[serde(default)]
+    look: Look,
+    #[serde(default)]
+    export: Option<ExportSettings>,
+    #[serde(default)]
     strokes: Vec<Arc<Stroke>>,
     #[serde(default, deserialize_with = "unique_features")]
     features: Vec<(FeatureId, Feature)>,
@@ -35,9 +40,9 @@ struct Document {
 
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<(), D::Error> {
     match u32::deserialize(deserializer)? {
-        VERSION => Ok(()),
+        1..=VERSION => Ok(()),
         other => Err(D::Error::custom(format!(
-            "the scene has format version {other}, but this Hilltown reads version {VERSION}; open it with a newer release"
+            "the scene has format version {other}, but this Hilltown reads up to version {VERSION}; open it with a newer release"
         ))),
     }
 }
@@ -95,6 +100,7 @@ impl Scene {
             Error::invalid(format!("line {}, column {}: {}", error.span.end.line, error.span.end.col, error.code))
         })?;
         document.earthworks.check().map_err(|cause| Error::invalid(format!("earthworks: {cause}")))?;
+        document.look.check().map_err(|cause| Error::invalid(format!("look: {cause}")))?;
         if let Some(index) = document.strokes.iter().position(|stroke| !stroke.is_sound()) {
             return Err(Error::invalid(format!("stroke {}: its radius, height or points are out of range", index + 1)));
         }
@@ -102,17 +108,19 @@ impl Scene {
             earthworks: document.earthworks,
             strokes: Arc::new(document.strokes),
             viewpoints: document.viewpoints,
+            look: document.look,
+            export: document.export,
             ..Self::new(document.terrain)
         };
-        scene.terrain.files_mut().iter_mut().for_each(|file| *file = resolve(folder, file));
+        scene.paths_mut().for_each(|file| *file = resolve(folder, file));
         document.features.into_iter().for_each(|(id, feature)| scene.put(id, feature));
         Ok(scene)
     }
 
     /// The text of a scene saved in `folder`: one house or one road point to a line, in id order.
     pub fn to_ron(&self, folder: &Path) -> Result<String> {
-        let mut terrain = self.terrain.clone();
-        for file in terrain.files_mut() {
+        let mut saved = self.clone();
+        for file in saved.paths_mut() {
             let relative = pathdiff::diff_paths(&file, folder).unwrap_or(file.clone());
             ensure!(relative.to_str().is_some(), "the name of {} is not valid Unicode", file.display());
             *file = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into();
@@ -123,9 +131,11 @@ impl Scene {
         };
         let features: Vec<String> = self.features().par_iter().map(entry).collect::<Result<_>>()?;
         Ok(format!(
-            "Scene(\n    version: {VERSION},\n    terrain: {},\n    earthworks: {},\n    viewpoints: {},\n    strokes: {},\n    features: {{\n{}    }},\n)\n",
-            pretty(&terrain, 1, "    ")?,
+            "Scene(\n    version: {VERSION},\n    terrain: {},\n    earthworks: {},\n    look: {},\n    export: {},\n    viewpoints: {},\n    strokes: {},\n    features: {{\n{}    }},\n)\n",
+            pretty(&saved.terrain, 1, "    ")?,
             pretty(&self.earthworks, 0, "    ")?,
+            pretty(&saved.look, 1, "    ")?,
+            pretty(&saved.export, 1, "    ")?,
             pretty(&self.viewpoints, 1, "    ")?,
             pretty(&self.strokes, 1, "    ")?,
             features.concat(),

@@ -1,20 +1,27 @@
 //! The document. It stores only intent; everything else is a pure function of it.
 
+mod export;
 mod feature;
 mod file;
 mod history;
+mod look;
 mod road;
 mod source;
+mod style;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-pub use feature::{Area, Earthworks, Feature, FeatureId, Fit, Guide, House, Overrides};
+pub use export::ExportSettings;
+pub use feature::{Area, Earthworks, Feature, FeatureId, Fit, Guide, House, Overrides, Wood};
 pub use history::History;
-pub use road::{Road, RoadClass, RoadPoint, Structure};
+pub use look::Look;
+pub use road::{Road, RoadClass, RoadPoint, Structure, Surface};
 pub use source::{Dem, HeightUnit, TerrainSource};
+pub use style::{Colour, Facade, HouseStyle, Roof};
 
 use crate::SharedMap;
 use crate::terrain::Stroke;
@@ -27,6 +34,8 @@ pub struct Scene {
     /// In the order that they were drawn. They lie under the features.
     pub strokes: Arc<Vec<Arc<Stroke>>>,
     pub viewpoints: Vec<Viewpoint>,
+    pub look: Look,
+    pub export: Option<ExportSettings>,
     features: SharedMap<FeatureId, Shared>,
     next_id: FeatureId,
 }
@@ -55,6 +64,8 @@ impl PartialEq for Scene {
         self.terrain == other.terrain
             && self.earthworks == other.earthworks
             && self.viewpoints == other.viewpoints
+            && self.look == other.look
+            && self.export == other.export
             && self.has_strokes_of(other)
             && self.differences(other).is_empty()
     }
@@ -67,9 +78,22 @@ impl Scene {
             earthworks: Earthworks::default(),
             strokes: Arc::default(),
             viewpoints: Vec::new(),
+            look: Look::default(),
+            export: None,
             features: SharedMap::default(),
             next_id: 1,
         }
+    }
+
+    /// The files that it is made from.
+    pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
+        self.terrain.files().iter().chain(self.look.files())
+    }
+
+    /// Every file that it names.
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let outputs = self.export.iter_mut().flat_map(|export| &mut export.files);
+        self.terrain.files_mut().iter_mut().chain(self.look.files_mut()).chain(outputs)
     }
 
     pub fn has_strokes_of(&self, other: &Self) -> bool {

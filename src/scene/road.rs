@@ -31,6 +31,12 @@ pub struct Road {
     /// Where two bridges or two tunnels cross, the higher layer passes above.
     #[serde(default, skip_serializing_if = "is_default")]
     pub layer: i8,
+    /// Instead of the class's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub surface: Option<Surface>,
+    /// Whether the edges of its width are sidewalks, instead of the class's habit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sidewalks: Option<bool>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub earthworks: Overrides,
     pub points: Vec<RoadPoint>,
@@ -65,6 +71,13 @@ pub enum Structure {
     Ground,
     Bridge,
     Tunnel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Surface {
+    Asphalt,
+    Gravel,
+    Paving,
 }
 
 impl Structure {
@@ -126,6 +139,21 @@ impl Road {
 
     pub fn smoothing_m(&self) -> f64 {
         self.smoothing.unwrap_or(self.class.standards().2)
+    }
+
+    pub fn surface(&self) -> Surface {
+        self.surface.unwrap_or(match self.class {
+            RoadClass::Path => Surface::Paving,
+            RoadClass::Track => Surface::Gravel,
+            _ => Surface::Asphalt,
+        })
+    }
+
+    /// The width of each sidewalk; zero if it has none, or no room for them.
+    pub fn sidewalk_m(&self) -> f64 {
+        let is_usual = matches!(self.class, RoadClass::Street | RoadClass::Secondary | RoadClass::Primary)
+            && self.surface() == Surface::Asphalt;
+        if self.sidewalks.unwrap_or(is_usual) && self.width_m() >= 5.5 { (self.width_m() * 0.15).min(2.5) } else { 0.0 }
     }
 
     /// The straight lines from each point to the next.

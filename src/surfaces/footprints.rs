@@ -42,7 +42,7 @@ pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &T
             part.terrace = Some((outline.clone(), level));
             Some((level, Rank::Area, outline))
         }
-        Feature::Road(_) | Feature::Guide(_) => None,
+        Feature::Road(_) | Feature::Guide(_) | Feature::Wood(_) => None,
     };
     if let Some((level, rank, outline)) = pad.filter(|(.., outline)| !outline.polygons.is_empty()) {
         let draft = Draft {

@@ -75,7 +75,7 @@ impl Solver {
             match feature {
                 Some(Ok(Feature::Road(_))) => {}
                 Some(Ok(Feature::Area(_))) => areas.push(id),
-                Some(Ok(Feature::House(_) | Feature::Guide(_))) => houses.push(id),
+                Some(Ok(Feature::House(_) | Feature::Guide(_) | Feature::Wood(_))) => houses.push(id),
                 Some(Err(cause)) => {
                     let at = scene.get(id).map_or(DVec2::ZERO, |feature| Problem::place_of(feature, &self.terrain));
                     let problems = vec![Problem { feature: id, at, trouble: Trouble::LeftOut(cause) }];

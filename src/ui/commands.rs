@@ -15,11 +15,13 @@ const TURN_DEGREES: f64 = 15.0;
 pub enum Command {
     New,
     Open,
-    OpenSample,
+    OpenSample(usize),
     Save,
     SaveAs,
     Import,
     Export,
+    ExportAgain,
+    ReplaceTerrain,
     Quit,
     Undo,
     Redo,
@@ -51,8 +53,12 @@ pub enum Command {
 
 use Command::*;
 
-pub const FILE_COMMANDS: &[&[Command]] =
-    &[&[New, Open, OpenSample, StartScreen], &[Save, SaveAs, Pack, Relocate], &[Import, Export], &[Quit]];
+pub const FILE_COMMANDS: &[&[Command]] = &[
+    &[New, Open, OpenSample(0), StartScreen],
+    &[Save, SaveAs, Pack, Relocate, ReplaceTerrain],
+    &[Import, Export, ExportAgain],
+    &[Quit],
+];
 
 pub const MENUS: [(&str, &[&[Command]]); 4] = [
     ("File", FILE_COMMANDS),
@@ -97,7 +103,9 @@ impl Command {
         match self {
             New => ("New Scene…", Some((control, Key::N))),
             Open => ("Open…", Some((control, Key::O))),
-            OpenSample => ("Open Sample", None),
+            OpenSample(index) => (crate::project::SAMPLES[index].0, None),
+            ExportAgain => ("Export Again", Some((control | shift, Key::E))),
+            ReplaceTerrain => ("Replace Terrain…", None),
             Save => ("Save", Some((control, Key::S))),
             SaveAs => ("Save As…", Some((control | shift, Key::S))),
             Import => ("Import…", Some((control, Key::I))),
@@ -154,12 +162,13 @@ impl Command {
 impl App {
     pub(super) fn is_enabled(&self, command: Command) -> bool {
         let Some(editor) = &self.editor else {
-            return matches!(command, New | Open | OpenSample | StartScreen | Quit | LightTheme | Palette | Help);
+            return matches!(command, New | Open | OpenSample(_) | StartScreen | Quit | LightTheme | Palette | Help);
         };
         match command {
             Undo => editor.history().undo_name().is_some() || editor.is_mid_gesture(),
             Redo => editor.history().redo_name().is_some() && !editor.is_mid_gesture(),
             Delete | Copy | Duplicate => !editor.selected.features.is_empty(),
+            ExportAgain => editor.scene().export.is_some(),
             Split => editor.halves().is_some(),
             Join => editor.joined().is_some(),
             Extend => editor.selected_road().is_some(),
@@ -188,7 +197,7 @@ impl App {
         match (command, &mut self.editor) {
             (New, _) => self.ask_then(Action::New),
             (Open, _) => self.ask_then(Action::Open),
-            (OpenSample, _) => self.ask_then(Action::OpenSample),
+            (OpenSample(index), _) => self.ask_then(Action::OpenSample(index)),
             (Quit, _) => self.ask_then(Action::Quit),
             (StartScreen, _) => self.dialog = Some(Dialog::Start(self.preferences.recent.clone())),
             (Help, _) => self.dialog = Some(Dialog::Help),
@@ -203,6 +212,8 @@ impl App {
                 preferences.units = if preferences.units == Units::Feet { Units::Metres } else { Units::Feet }
             }),
             (_, None) => {}
+            (ExportAgain, Some(_)) => self.export_again(),
+            (ReplaceTerrain, Some(_)) => self.replace_terrain(),
             (Pack, Some(_)) => self.choose_path(Purpose::Pack),
             (Relocate, Some(editor)) => {
                 let (scene, path) = (Box::new(editor.scene().clone()), editor.path().cloned());
@@ -227,8 +238,8 @@ impl App {
             }
             (Save, Some(_)) => self.save(),
             (SaveAs, Some(_)) => self.choose_path(Purpose::Save),
-            (Import, Some(editor)) => self.dialog = Some(Dialog::import(editor.settings.fit)),
-            (Export, Some(editor)) => self.dialog = Some(Dialog::export(editor.terrain())),
+            (Import, Some(editor)) => self.dialog = Some(Dialog::import(editor)),
+            (Export, Some(editor)) => self.dialog = Some(Dialog::export(editor)),
             (Undo, Some(editor)) if editor.is_mid_gesture() => {
                 editor.input(if matches!(editor.tool(), ToolKind::Select | ToolKind::Sculpt) {
                     Input::Cancel

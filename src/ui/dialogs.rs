@@ -11,10 +11,10 @@ use super::guide_dialogs::{self, Palette, Start};
 use super::path_dialog::{PathDialog, Purpose};
 use super::terrain_dialog::TerrainDialog;
 use super::widgets::{self, Answer};
+use crate::editor::Editor;
 use crate::formats::ImportOptions;
 use crate::project::{ExportFormat, ExportOptions, Project, Recovery};
-use crate::scene::{Fit, TerrainSource};
-use crate::terrain::Terrain;
+use crate::scene::TerrainSource;
 
 pub enum Dialog {
     Message(&'static str, String),
@@ -47,12 +47,12 @@ impl Dialog {
         Self::NewScene(NewScene { is_hilly: true, size_m: [1024.0; 2], cell_m: 1.0, relief_m: 150.0, seed: 1 })
     }
 
-    pub fn import(fit: Fit) -> Self {
-        Self::Import(ImportOptions { fit, ..ImportOptions::default() })
+    pub fn import(editor: &Editor) -> Self {
+        Self::Import(ImportOptions { fit: editor.settings.fit, ..ImportOptions::default() })
     }
 
-    pub fn export(terrain: &Terrain) -> Self {
-        Self::Export(ExportFormat::GeoTiff, ExportOptions::default(), terrain.grid.cell_m.x)
+    pub fn export(editor: &Editor) -> Self {
+        Self::Export(ExportFormat::GeoTiff, ExportOptions::default(), editor.terrain().grid.cell_m.x)
     }
 }
 

@@ -60,6 +60,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, id: FeatureId) {
             road_structure(ui, road);
             fact(ui, "Length", units.length(surfaces.centrelines(id).fold(0.0, |sum, line| sum + line.length_m())));
         }
+        Feature::Wood(wood) => _ = name(ui, &mut wood.name),
         Feature::Guide(guide) => _ = name(ui, &mut guide.name),
     });
     if let (Feature::Road(road), Some((point, at))) = (&mut after, editor.selected.point.zip(editor.selected_point())) {

@@ -21,7 +21,7 @@ pub enum Action {
     New,
     Open,
     OpenFiles(Vec<PathBuf>),
-    OpenSample,
+    OpenSample(usize),
     Quit,
 }
 
@@ -38,6 +38,8 @@ pub enum Finished {
     Imported(Scene, String, String),
     /// A heading, and what was written.
     Written(&'static str, String),
+    /// What to do with the result, on the UI's thread.
+    Then(Box<dyn FnOnce(&mut App) + Send>),
 }
 
 fn open(paths: Vec<PathBuf>, progress: &Progress) -> Result<Finished> {
@@ -84,7 +86,7 @@ impl App {
                 Finished::Previewed(project, needs) if needs == Needs::default() => Ok(Finished::Opened(project, None)),
                 other => Ok(other),
             }),
-            None => self.perform(Action::OpenSample),
+            None => self.perform(Action::OpenSample(0)),
         }
     }
 
@@ -104,7 +106,9 @@ impl App {
             Action::New => self.dialog = Some(Dialog::new_scene()),
             Action::Open => self.choose_path(Purpose::Open),
             Action::OpenFiles(paths) => self.use_paths(Purpose::Open, paths),
-            Action::OpenSample => self.start(|progress| Ok(Finished::Opened(Project::sample(progress)?, None))),
+            Action::OpenSample(index) => {
+                self.start(move |progress| Ok(Finished::Opened(Project::sample(index, progress)?, None)))
+            }
             Action::Quit => {
                 self.is_closing = true;
                 self.autosave.discard();
@@ -118,6 +122,14 @@ impl App {
             Some(path) => self.use_paths(Purpose::Save, vec![path.clone()]),
             None => self.choose_path(Purpose::Save),
         }
+    }
+
+    pub(super) fn export_again(&mut self) {
+        self.run(super::commands::Command::Export);
+    }
+
+    pub(super) fn replace_terrain(&mut self) {
+        self.run(super::commands::Command::Relocate);
     }
 
     pub(super) fn choose_path(&mut self, purpose: Purpose) {
@@ -138,6 +150,9 @@ impl App {
 
     /// `paths` holds at least one.
     pub(super) fn use_paths(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
+        if let Purpose::Other(request) = purpose {
+            return (request.then)(self, paths[0].clone());
+        }
         if let Purpose::Locate(scene, path) = purpose {
             return self.start(|progress| {
                 Ok(Finished::Altered(Project::load(relocated(*scene, paths), progress)?, path, None))
@@ -156,7 +171,7 @@ impl App {
                     Finished::Written("Packed", format!("{} and its terrain are in one folder.", paths[0].display()))
                 })
             }
-            Purpose::Open | Purpose::Locate(..) | Purpose::Save => {
+            Purpose::Open | Purpose::Locate(..) | Purpose::Other(_) | Purpose::Save => {
                 progress.begin("Saving", 0);
                 project::save(&scene, &paths[0]).map(|()| Finished::Saved(scene, paths[0].clone()))
             }
@@ -213,6 +228,7 @@ impl App {
                 self.editor.iter_mut().for_each(Editor::mark_unsaved);
                 copy.into_iter().for_each(|copy| self.autosave.adopt(copy));
             }
+            (Ok(Finished::Then(step)), _) => step(self),
             (Ok(_), None) => {}
         }
     }

@@ -30,7 +30,7 @@ pub fn start_screen(ui: &mut Ui, recent: &[PathBuf]) -> Answer<Start> {
     ui.separator();
     ui.columns_const(|[new, old]| {
         new.strong("Start");
-        for command in [Command::New, Command::Open, Command::OpenSample, Command::Help] {
+        for command in [Command::New, Command::Open, Command::OpenSample(0), Command::Help] {
             if new.link(command.label()).clicked() {
                 answer = Answer::Yes(Start::Run(command));
             }

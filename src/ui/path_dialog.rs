@@ -22,6 +22,16 @@ pub enum Purpose {
     Locate(Box<Scene>, Option<PathBuf>),
     Import(ImportOptions),
     Export(ExportFormat, ExportOptions),
+    Other(FileRequest),
+}
+
+/// One file to read or write, and what to do with it.
+#[derive(Clone, Copy)]
+pub struct FileRequest {
+    pub title: &'static str,
+    pub extensions: &'static [&'static str],
+    pub writes: bool,
+    pub then: fn(&mut super::App, PathBuf),
 }
 
 impl Purpose {
@@ -32,12 +42,15 @@ impl Purpose {
             Self::Pack => ("Pack the scene and its terrain into a folder", "Pack", vec!["ron"]),
             Self::Locate(..) => ("Locate the scene's terrain", "Locate", formats::DEM_EXTENSIONS.to_vec()),
             Self::Import(_) => ("Import roads and buildings", "Import", formats::FEATURE_EXTENSIONS.to_vec()),
+            Self::Other(request) => {
+                (request.title, if request.writes { "Save" } else { "Open" }, request.extensions.to_vec())
+            }
             Self::Export(format, _) => ("Export to a file", "Export", format.extensions().to_vec()),
         }
     }
 
     fn writes(&self) -> bool {
-        matches!(self, Self::Save | Self::Pack | Self::Export(..))
+        matches!(self, Self::Save | Self::Pack | Self::Export(..) | Self::Other(FileRequest { writes: true, .. }))
     }
 }
 

@@ -20,7 +20,7 @@ const MAX_ERROR_PX: f64 = 2.0;
 
 /// The sample village on a terrain that is neither square nor a power of two, moved to `origin`.
 fn village(origin: DVec2) -> Built {
-    let Project { mut scene, .. } = Project::sample(&Progress::default()).unwrap();
+    let Project { mut scene, .. } = Project::sample(0, &Progress::default()).unwrap();
     scene.terrain = TerrainSource::Hills { size: (1501.0, 1163.0), cell_size: 1.0, relief: 150.0, seed: 5 };
     let Project { mut scene, terrain, .. } = Project::load(scene, &Progress::default()).unwrap();
     (0..5).for_each(|i| {

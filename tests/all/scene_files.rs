@@ -53,7 +53,7 @@ fn generated_terrains_keep_their_shape() {
 
 #[test]
 fn the_sample_has_no_problems_and_is_stored_as_it_would_be_saved() {
-    let sample = Project::sample(&Progress::default()).unwrap();
+    let sample = Project::sample(0, &Progress::default()).unwrap();
     assert_eq!(
         sample.scene.to_ron(Path::new("")).unwrap(),
         include_str!("../../scenes/hill-village.ron").replace('\r', "")

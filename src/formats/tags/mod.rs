@@ -1,5 +1,7 @@
 //! What a shape's properties mean: Hilltown's own, and OpenStreetMap's tags.
 
+mod style;
+
 use std::ops::RangeInclusive;
 
 use glam::DVec2;
@@ -114,7 +116,13 @@ impl Tags {
         };
         let height = self.number("height", House::HEIGHTS_M, repairs);
         let height = height.or_else(|| Some(self.number("building:levels", 0.5..=200.0, repairs)? * STOREY_M + 1.0));
-        Ok(House { name, height: height.unwrap_or(House::DEFAULT_HEIGHT_M), ..House::new(rings, fit) }.into())
+        Ok(House {
+            name,
+            style: Box::new(self.house_style()),
+            height: height.unwrap_or(House::DEFAULT_HEIGHT_M),
+            ..House::new(rings, fit)
+        }
+        .into())
     }
 
     fn road(&self, mut line: Vec<DVec2>, repairs: &mut Vec<String>) -> Road {
@@ -138,6 +146,8 @@ impl Tags {
             width,
             max_grade: self.number("max_grade", Road::GRADES_PERCENT, repairs).or((highway == "steps").then_some(70.0)),
             existing: self.word("existing").is_some(),
+            surface: self.surface(),
+            sidewalks: self.sidewalks(),
             layer: self.number("layer", -10.0..=10.0, repairs).filter(|_| structure != Structure::Ground).unwrap_or(0.0)
                 as i8,
             ..Road::through(line)
