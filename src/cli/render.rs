@@ -10,10 +10,10 @@ use serde_json::json;
 use super::arguments::numbers;
 use crate::editor::Camera;
 use crate::error::ensure;
-use crate::formats::{self, StagedFile};
-use crate::lod::{DEFAULT_MAX_ERROR_PX, Streamer, View};
-use crate::render::{Gpu, Mode, Renderer, Style};
-use crate::{Error, Progress, Result, project};
+use crate::lod::{DEFAULT_MAX_ERROR_PX, View};
+use crate::project::Assets;
+use crate::render::{Gpu, Mode, Quality, Renderer, Setting, Shot, Style};
+use crate::{Error, Progress, Result};
 
 #[derive(Args)]
 pub struct Render {
@@ -31,6 +31,12 @@ pub struct Render {
     target: Option<[f64; 3]>,
     #[arg(long, value_enum, default_value_t)]
     view: Mode,
+    /// [default: the best that the adapter draws at frame rate]
+    #[arg(long, value_enum)]
+    quality: Option<Quality>,
+    /// Look from one of the scene's saved viewpoints
+    #[arg(long, value_name = "NAME", conflicts_with = "eye")]
+    viewpoint: Option<String>,
     /// How far the picture may be from full detail; 0 draws it all
     #[arg(long, value_name = "PX", default_value_t = DEFAULT_MAX_ERROR_PX)]
     max_error: f64,
@@ -48,47 +54,42 @@ fn size(text: &str) -> std::result::Result<UVec2, &'static str> {
 
 impl Render {
     pub fn run(self, progress: &Progress) -> Result<String> {
-        if formats::extension(&self.output) != "png" {
-            return Err(Error::file(&self.output, "a picture's name must end in .png"));
-        }
         ensure!(self.max_error >= 0.0, "--max-error must be zero or more");
         ensure!(self.eye.is_none() || self.eye != self.target, "--eye and --target must differ");
         let built = super::open(&self.scene, progress)?.build();
-        project::refuse_source(&built.scene, &self.output)?;
-        let (staged, gpu) = (StagedFile::create(&self.output)?, Gpu::headless()?);
-        ensure!(
-            self.size.max_element() <= gpu.max_side_px(),
-            "this adapter draws at most {} pixels a side",
-            gpu.max_side_px()
-        );
         let view = match self.eye.zip(self.target) {
             Some((eye, target)) => View::looking(DVec3::from(eye), DVec3::from(target), self.size.as_dvec2()),
-            None => Camera::over_town(&built.scene, &built.ground.terrain, self.size.as_dvec2()).view(),
+            None => {
+                let mut camera = Camera::over_town(&built.scene, &built.ground.terrain, self.size.as_dvec2());
+                if let Some(name) = &self.viewpoint {
+                    let found = built.scene.viewpoints.iter().find(|viewpoint| viewpoint.name == *name);
+                    camera.go_to(
+                        found.ok_or_else(|| Error::file(&self.scene, format!("has no viewpoint named {name}")))?,
+                    );
+                }
+                camera.view()
+            }
         };
-        progress.begin("Building the view", 0);
-        let selection =
-            Streamer::default().select(&built.ground, &view, self.max_error, || progress.advance(0).is_ok());
-        progress.advance(0)?;
-
-        let mut renderer = Renderer::new(gpu.clone());
-        let mut frame = || {
-            let start = Instant::now();
-            let statistics = renderer.draw(&selection, &view, Style { mode: self.view, ..Style::default() });
-            gpu.wait().map(|()| (statistics, start.elapsed().as_secs_f64() * 1000.0))
+        let (gpu, terrain) = (Gpu::headless()?, &built.ground.terrain);
+        let (quality, setting) = (self.quality.unwrap_or(gpu.usual_quality()), Setting::of(&built.scene.look, terrain));
+        let shot = Shot {
+            view,
+            style: Style { mode: self.view, quality, setting, ..Style::default() },
+            max_error_px: self.max_error,
         };
+        let (mut renderer, assets) = (Renderer::new(gpu.clone()), Assets::load(&built.scene.look, terrain));
+        assets.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        renderer.use_assets(&assets.into());
+        let (selection, statistics) = shot.save(&self.output, &built, &mut renderer, progress)?;
         // The first frame uploads the nodes and compiles the shaders, so only a second one tells the frame time.
-        let first = frame()?;
-        let (statistics, frame_ms) = if self.json { frame()? } else { first };
-        let written = formats::image::write_png(
-            staged.file(),
-            &renderer.read_pixels()?,
-            self.size,
-            image::ExtendedColorType::Rgba8,
-        );
-        written.map_err(|error| error.in_file(&self.output))?;
-        staged.commit()?;
+        let start = Instant::now();
+        if self.json {
+            renderer.draw(&selection, &view, shot.style);
+            gpu.wait()?;
+        }
+        let frame_ms = start.elapsed().as_secs_f64() * 1000.0;
         Ok(match self.json {
-            true => json!({"triangles": statistics.triangles, "draw_calls": statistics.draw_calls, "frame_ms": frame_ms, "adapter": gpu.adapter.name}).to_string(),
+            true => json!({"triangles": statistics.triangles, "shadow_triangles": statistics.shadow_triangles, "draw_calls": statistics.draw_calls, "frame_ms": frame_ms, "adapter": gpu.adapter.name}).to_string(),
             false => format!("{}: {} x {} pixels, {} triangles", self.output.display(), self.size.x, self.size.y, statistics.triangles),
         })
     }

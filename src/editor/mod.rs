@@ -29,7 +29,7 @@ pub use units::Units;
 use crate::geom::Rect;
 use crate::ground::Ground;
 use crate::lod::{DEFAULT_MAX_ERROR_PX, View};
-use crate::project::{Built, Frame, Live, Project, Request};
+use crate::project::{Assets, Built, Frame, Live, Project, Request, Waker};
 use crate::scene::{Feature, FeatureId, History, Scene, TerrainSource};
 use crate::terrain::Terrain;
 use tools::{Bench, Effect, Tool};
@@ -46,7 +46,10 @@ pub struct Editor {
     pub selected: Selected,
     pub settings: ToolSettings,
     pub layers: Layers,
+    /// The files of the scene's look, once whoever shows it has loaded them.
+    pub assets: Arc<Assets>,
     pub max_error_px: f64,
+    pub shows_natural_ground: bool,
     /// While set, detail is chosen for this view wherever the camera goes.
     pub frozen_view: Option<View>,
     path: Option<PathBuf>,
@@ -63,6 +66,7 @@ pub struct Editor {
     /// What was last asked for, to sketch while it is being built.
     wanted: Scene,
     live: Live,
+    waker: Waker,
     frame: Frame,
 }
 
@@ -72,18 +76,25 @@ impl Editor {
         project: Project,
         path: Option<PathBuf>,
         viewport_px: DVec2,
-        on_frame: impl Fn() + Send + 'static,
+        on_frame: impl Fn() + Send + Sync + 'static,
     ) -> Self {
         let Project { scene, terrain, .. } = project;
         let camera = Camera::over_town(&scene, &terrain, viewport_px);
+        let waker: Waker = Arc::new(on_frame);
+        let on_frame = waker.clone();
         let live =
-            Live::start(Built { scene: Scene::new(scene.terrain.clone()), ground: Ground::bare(terrain) }, on_frame);
+            Live::start(Built { scene: Scene::new(scene.terrain.clone()), ground: Ground::bare(terrain) }, move || {
+                on_frame()
+            });
         Self {
             camera,
             selected: Selected::default(),
             settings: ToolSettings::default(),
             max_error_px: DEFAULT_MAX_ERROR_PX,
             frozen_view: None,
+            assets: Arc::default(),
+            waker,
+            shows_natural_ground: false,
             path,
             saved: scene.clone(),
             wanted: scene.clone(),
@@ -115,6 +126,10 @@ impl Editor {
     /// What was last built, which may trail the scene by a moment.
     pub fn frame(&self) -> &Frame {
         &self.frame
+    }
+
+    pub fn waker(&self) -> Waker {
+        self.waker.clone()
     }
 
     pub fn live(&self) -> &Live {
@@ -150,7 +165,13 @@ impl Editor {
             .map(|draft| self.filter.visible(draft, &self.layers));
         self.wanted = draft.as_ref().unwrap_or(&scene).clone();
         let view = self.frozen_view.unwrap_or(self.camera.view());
-        let is_new = self.live.request(Request { scene, draft, view, max_error_px: self.max_error_px });
+        let is_new = self.live.request(Request {
+            scene,
+            draft,
+            view,
+            max_error_px: self.max_error_px,
+            is_natural: self.shows_natural_ground,
+        });
         self.frame = self.live.frame(if is_new { patience } else { Duration::ZERO });
     }
 
@@ -225,6 +246,7 @@ impl Editor {
             ToolKind::Road => "road",
             ToolKind::House | ToolKind::Footprint => "house",
             ToolKind::Area => "area",
+            ToolKind::Wood => "wood",
             _ => return,
         };
         self.layers

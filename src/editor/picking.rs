@@ -24,7 +24,7 @@ pub fn pick(ground: &Ground, ray: &Ray, is_wanted: impl Fn(FeatureId) -> bool) -
                 let distance = match &**model {
                     Model::Building(building) => hit_building(building, ground.stance(building), ray),
                     Model::Span(span) => hit_span(span, ray),
-                    Model::Fence(_) => None,
+                    Model::Fence(_) | Model::Grove(_) => None,
                 };
                 Some((distance?, model.feature()))
             });
@@ -45,9 +45,11 @@ pub fn pick(ground: &Ground, ray: &Ray, is_wanted: impl Fn(FeatureId) -> bool) -
             plane::distance_to_segment(point.truncate(), fence.ends.map(DVec3::truncate)) < FENCE_REACH_M
         }
         Model::Building(_) => false,
+        Model::Grove(grove) => grove.outline.contains(point.truncate()),
     };
     let near = ground.surfaces.models_in(Rect::at(point.truncate()).grown(FENCE_REACH_M)).into_iter();
-    near.filter(|model| is_wanted(model.feature()) && is_there(model)).map(|model| (model.feature(), point)).next()
+    let found = near.filter(|model| is_wanted(model.feature()) && is_there(model));
+    found.min_by_key(|model| matches!(***model, Model::Grove(_))).map(|model| (model.feature(), point))
 }
 
 fn hit_building(building: &Building, stance: Stance, ray: &Ray) -> Option<f64> {

@@ -8,6 +8,7 @@ pub mod geotiff_out;
 mod hgt;
 pub mod image;
 mod import;
+mod model_in;
 pub mod osm;
 pub mod ply;
 mod tags;
@@ -18,6 +19,7 @@ use std::path::Path;
 
 pub use atomic::StagedFile;
 pub use import::{Import, ImportOptions, Report};
+pub use model_in::{MODEL_EXTENSIONS, read_model};
 
 use crate::scene::HeightUnit;
 use crate::terrain::Raster;

@@ -157,3 +157,9 @@ impl Aabb {
         DVec3::select(direction.cmpge(DVec3::ZERO), self.max, self.min)
     }
 }
+
+/// The largest of 1, 2, 5, 10 and so on that is at most `limit`.
+pub fn round_length(limit: f64) -> f64 {
+    let power = 10f64.powf(limit.log10().floor());
+    [5.0, 2.0].into_iter().map(|digit| digit * power).find(|&length| length <= limit).unwrap_or(power)
+}

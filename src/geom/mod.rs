@@ -9,10 +9,11 @@ mod outline;
 pub mod plane;
 mod quadtree;
 mod ray;
+pub mod skeleton;
 mod spatial;
 
-pub use bounds::{Aabb, Range, Rect};
-pub use outline::{Outline, Ring, ring_edges};
+pub use bounds::{Aabb, Range, Rect, round_length};
+pub use outline::{Outline, Ring, convex_hull, ring_edges};
 pub use quadtree::{Layout, Node, TILE_CELLS};
 pub use ray::Ray;
 pub use spatial::SpatialIndex;

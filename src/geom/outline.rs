@@ -88,6 +88,16 @@ impl Outline {
         enters(self, other) || enters(other, self)
     }
 
+    /// Whether it comes within some distance of what rings wind round.
+    pub fn is_within(&self, distance_m: f64, rings: &[Ring]) -> bool {
+        let mut near = rings
+            .iter()
+            .flat_map(|ring| ring_edges(ring))
+            .filter(|&edge| Rect::of(edge).grown(distance_m).overlaps(self.bounds));
+        near.any(|edge| self.contains(edge[0]) || self.edges().any(|own| plane::segments_within(own, edge, distance_m)))
+            || self.edges().next().is_some_and(|[corner, _]| plane::winds_round(rings, corner))
+    }
+
     /// Its edges moved outward, with square corners kept square.
     pub fn grown(&self, margin_m: f64) -> Self {
         let shapes: Vec<Vec<Path>> = self.polygons.iter().map(|polygon| paths(polygon)).collect();
@@ -116,6 +126,34 @@ impl Outline {
         }
         all
     }
+}
+
+/// The polygons that some rings wind round anticlockwise.
+pub(super) fn positive_part(rings: &[Ring]) -> Vec<Vec<Ring>> {
+    if rings.is_empty() { Vec::new() } else { polygons(paths(rings).simplify_shape(FillRule::Positive)) }
+}
+
+/// Anticlockwise, without the corners that hardly show.
+pub fn convex_hull(mut points: Vec<DVec2>) -> Ring {
+    points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    let mut hull = Ring::new();
+    for _ in 0..2 {
+        let start = hull.len();
+        for &point in &points {
+            while matches!(hull[start..], [.., a, b] if (b - a).perp_dot(point - a) <= 0.0) {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        hull.pop();
+        points.reverse();
+    }
+    let negligible = signed_area(&hull) / 2000.0;
+    let adds = |hull: &Ring, i: usize| signed_area(&[hull.len() - 1, 0, 1].map(|step| hull[(i + step) % hull.len()]));
+    while let Some(corner) = (0..hull.len()).find(|&i| adds(&hull, i) < negligible) {
+        hull.remove(corner);
+    }
+    hull
 }
 
 fn without_repeats(ring: &[DVec2]) -> Ring {

@@ -50,6 +50,16 @@ pub fn segment_touches(segment: Segment, rect: Rect) -> bool {
     clip_to_convex(segment, &rect.corners()).is_some()
 }
 
+/// Whether some rings go round a point more often one way than the other.
+pub fn winds_round(rings: &[super::Ring], point: DVec2) -> bool {
+    let crossing =
+        rings.iter().flat_map(|ring| super::ring_edges(ring)).filter(|[a, b]| (a.y > point.y) != (b.y > point.y));
+    crossing
+        .map(|[a, b]| if ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y) { (b.y - a.y).signum() as i32 } else { 0 })
+        .sum::<i32>()
+        != 0
+}
+
 /// The weights of a triangle's corners at a point; all are positive inside it.
 pub fn barycentric(triangle: [DVec3; 3], point: DVec2) -> DVec3 {
     let [a, b, c] = triangle.map(|corner| corner.truncate() - point);

@@ -99,11 +99,25 @@ pub fn fuse(terrain: &Terrain, node: Node, shapes: &[&Arc<Shape>]) -> Tile {
     let seams = fusion.find_sheets();
     fusion.raise_columns();
     let walls = fusion.build_walls(&seams);
-    let cell_starts = fusion.lay_faces();
+    let rect = terrain.layout.rect(node).grown(0.005);
+    let pavements: Vec<Owner> =
+        (0..fusion.paved).filter(|&owner| shapes[owner as usize].bounds.overlaps(rect)).collect();
+    let (cell_starts, pavement_of_face) = fusion.lay_faces(&pavements);
+    let pavements = pavements.into_iter().map(|owner| shapes[owner as usize].clone()).collect();
     fusion.mesh.faces.extend(walls);
     let node_vertices = nodes.iter().map(|&point| fusion.columns[point as usize].first_vertex).collect();
     let node_is_owned = nodes.iter().map(|&point| fusion.columns[point as usize].top != TERRAIN).collect();
-    Tile { node, cells, mesh: fusion.mesh, lifts: fusion.lifts, cell_starts, node_vertices, node_is_owned }
+    Tile {
+        node,
+        cells,
+        mesh: fusion.mesh,
+        lifts: fusion.lifts,
+        pavements,
+        pavement_of_face,
+        cell_starts,
+        node_vertices,
+        node_is_owned,
+    }
 }
 
 /// A triangle's edge between two mixed points, and whether the triangle is the tile's own.
@@ -315,8 +329,9 @@ impl Fusion<'_> {
         foot.map(|foot| self.add_vertex(foot, natural))
     }
 
-    /// Turns the plan's triangles into faces, and returns where each cell's start.
-    fn lay_faces(&mut self) -> Vec<u32> {
+    /// Turns the plan's triangles into faces, and returns where each cell's start, and which of `pavements` owns each.
+    fn lay_faces(&mut self, pavements: &[Owner]) -> (Vec<u32>, Vec<u32>) {
+        let mut owners = Vec::with_capacity(self.mesh.faces.capacity());
         let (plan, has_crossed_walls) = (self.plan, !self.splits.is_empty());
         let mut starts = Vec::with_capacity(plan.cell_starts.len());
         for cell in plan.cell_starts.windows(2) {
@@ -328,8 +343,11 @@ impl Fusion<'_> {
                 let face = Face { corners: [vertex(0), vertex(1), vertex(2)], kind, feature };
                 let unmoved = face.corners.iter().filter(|&&vertex| self.lifts[vertex as usize] == 0.0).count();
                 let holds_foot = owner == TERRAIN && unmoved % 3 != 0;
+                let pavement =
+                    if owner < self.paved { pavements.partition_point(|&other| other < owner) as u32 } else { 0 };
                 if !holds_foot && !has_crossed_walls {
                     self.mesh.faces.push(face);
+                    owners.push(pavement);
                     continue;
                 }
                 let mut splits = [None; 3];
@@ -342,10 +360,11 @@ impl Fusion<'_> {
                     }
                 }
                 subdivide(face, splits, &mut self.mesh.faces);
+                owners.resize(self.mesh.faces.len(), pavement);
             }
         }
         starts.push(self.mesh.faces.len() as u32);
-        starts
+        (starts, owners)
     }
 }
 

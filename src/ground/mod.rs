@@ -41,6 +41,11 @@ impl Ground {
         Self { terrain, surfaces: Surfaces::default(), cache: Arc::default() }
     }
 
+    /// The same terrain, strokes included, without the features.
+    pub fn natural(&self) -> Self {
+        Self::bare(self.terrain.clone())
+    }
+
     /// The ground of another scene on the same DEM. Tiles that the differences leave alone are shared.
     pub fn solved(&self, solver: &mut Solver, scene: &Scene) -> Self {
         let surfaces = solver.solve(scene);

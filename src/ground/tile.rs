@@ -1,10 +1,12 @@
 //! One tile of the finished ground.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3, UVec2};
 
 use crate::geom::{Layout, Node, Rect, plane};
 use crate::scene::FeatureId;
-use crate::surfaces::Kind;
+use crate::surfaces::{Kind, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Face {
@@ -37,6 +39,9 @@ pub struct Tile {
     pub mesh: Mesh,
     /// How far each vertex lies above the natural ground.
     pub lifts: Vec<f32>,
+    /// The pieces of road that overlap it, and for each paved face of the floor, which of them owns it.
+    pub pavements: Vec<Arc<Shape>>,
+    pub pavement_of_face: Vec<u32>,
     /// Each cell's first face, and after them the first wall.
     pub(super) cell_starts: Vec<u32>,
     /// The vertex at each grid node, row by row. On a wall it is that of the feature.
@@ -96,6 +101,9 @@ impl Tile {
     pub(super) fn bytes(&self) -> usize {
         size_of::<DVec3>() * self.mesh.vertices.capacity()
             + size_of::<Face>() * self.mesh.faces.capacity()
-            + 4 * (self.lifts.capacity() + self.cell_starts.len() + self.node_vertices.len())
+            + 4 * (self.lifts.capacity()
+                + self.pavement_of_face.capacity()
+                + self.cell_starts.len()
+                + self.node_vertices.len())
     }
 }

@@ -4,6 +4,7 @@
 //! hold features draw their exact mesh. Every other node is a patch of 32 x 32 cells with the roads
 //! and pads painted on.
 
+mod caster;
 mod content;
 mod paint;
 mod patch;

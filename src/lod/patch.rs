@@ -27,7 +27,7 @@ pub struct Patch {
     pub step_m: DVec2,
     /// Where the ground ends, in steps.
     pub limit: DVec2,
-    pub paint: Option<Vec<[u8; 2]>>,
+    pub paint: Option<Vec<[u8; 4]>>,
 }
 
 fn positions(layout: &Layout, node: Node) -> impl Iterator<Item = UVec2> {

@@ -8,17 +8,23 @@ use rustc_hash::FxHashMap;
 
 use super::View;
 use super::content::{self, Content};
-use crate::geom::{Node, TILE_CELLS};
+use crate::geom::{Aabb, Node, TILE_CELLS};
 use crate::ground::Ground;
 
 /// Contents that are not in use are dropped beyond this. The GPU holds as much again.
 const BUDGET_BYTES: usize = 128 << 20;
+/// How far outside the view a house's shadow is taken to start.
+const SHADOW_M: f64 = 25.0;
+/// Children take their own shape by the time that their parent's error is this many times the allowed one.
+const MORPHED_EXCESS: f64 = 1.3;
 /// West, south, east and north.
 const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y];
 
 pub struct Drawn {
     pub content: Arc<Content>,
     pub in_view: bool,
+    /// How far its patch is drawn toward its parent's, from 0 to 1, so that it does not appear with a jump.
+    pub morph: f32,
     /// For each side, every how many of the patch's vertices the neighbour there has one.
     pub stitch: [u32; 4],
     /// For each side, how far a skirt must hang to close any gap.
@@ -44,7 +50,7 @@ pub struct Streamer {
 
 #[derive(Default)]
 struct Walk {
-    drawn: Vec<(Arc<Content>, bool)>,
+    drawn: Vec<Drawn>,
     stale: Vec<Node>,
     /// Nodes whose children are needed, with their distance.
     to_split: Vec<(f64, Node)>,
@@ -68,7 +74,7 @@ impl Streamer {
         loop {
             self.round += 1;
             let mut walk = Walk::default();
-            self.visit(ground, view, max_error_px, root, &mut walk);
+            self.visit(ground, view, max_error_px, root, 0.0, &mut walk);
             if !walk.to_split.is_empty() && has_time() {
                 walk.to_split.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
                 let children =
@@ -99,7 +105,7 @@ impl Streamer {
         }
     }
 
-    fn visit(&mut self, ground: &Ground, view: &View, max_error_px: f64, node: Node, walk: &mut Walk) {
+    fn visit(&mut self, ground: &Ground, view: &View, max_error_px: f64, node: Node, morph: f32, walk: &mut Walk) {
         let (content, used) = self.cache.get_mut(&node).expect("a node is visited only once it is built");
         *used = self.round;
         let (content, bounds) = (content.clone(), ground.bounds(node));
@@ -111,17 +117,22 @@ impl Streamer {
         } else {
             content.error_m
         };
-        if in_view && error_m * view.pixels_per_metre(bounds) > max_error_px {
+        // What stands just outside the view casts shadows into it, for which less detail will do.
+        let matters =
+            in_view || holds_features && view.sees(Aabb { min: bounds.min - SHADOW_M, max: bounds.max + SHADOW_M });
+        let excess = error_m * view.pixels_per_metre(bounds) / if in_view { max_error_px } else { max_error_px * 8.0 };
+        if matters && excess > 1.0 {
+            let morph = ((MORPHED_EXCESS - excess) / (MORPHED_EXCESS - 1.0)).max(0.0) as f32;
             if ground.layout().children(node).all(|child| self.cache.contains_key(&child)) {
                 return ground
                     .layout()
                     .children(node)
-                    .for_each(|child| self.visit(ground, view, max_error_px, child, walk));
+                    .for_each(|child| self.visit(ground, view, max_error_px, child, morph, walk));
             }
             walk.to_split.push((bounds.distance(view.eye), node));
         }
-        walk.stale.extend((in_view && is_stale).then_some(node));
-        walk.drawn.push((content, in_view));
+        walk.stale.extend((matters && is_stale).then_some(node));
+        walk.drawn.push(Drawn { content, in_view, morph, stitch: [1; 4], skirts_m: [0.0; 4] });
     }
 
     fn evict(&mut self) {
@@ -140,14 +151,10 @@ impl Streamer {
 }
 
 /// Finds how each node's edges meet its neighbours', and puts the nearest first, which spares overdraw.
-fn join(ground: &Ground, view: &View, mut nodes: Vec<(Arc<Content>, bool)>) -> Vec<Drawn> {
-    nodes.sort_by_cached_key(|(content, _)| content.bounds.distance(view.eye).to_bits());
+fn join(ground: &Ground, view: &View, mut nodes: Vec<Drawn>) -> Vec<Drawn> {
+    nodes.sort_by_cached_key(|drawn| drawn.content.bounds.distance(view.eye).to_bits());
     let places: FxHashMap<Node, usize> =
-        nodes.iter().enumerate().map(|(index, (content, _))| (content.node, index)).collect();
-    let mut nodes: Vec<Drawn> = nodes
-        .into_iter()
-        .map(|(content, in_view)| Drawn { content, in_view, stitch: [1; 4], skirts_m: [0.0; 4] })
-        .collect();
+        nodes.iter().enumerate().map(|(index, drawn)| (drawn.content.node, index)).collect();
     for (index, side) in (0..nodes.len()).flat_map(|index| (0..4).map(move |side| (index, side))) {
         let (node, layout) = (nodes[index].content.node, ground.layout());
         let beyond = node.first_cell().as_ivec2() + SIDES[side] * node.side() as i32;
@@ -161,9 +168,11 @@ fn join(ground: &Ground, view: &View, mut nodes: Vec<(Arc<Content>, bool)>) -> V
             continue;
         };
         let (ours, theirs) = (&nodes[index], &nodes[other]);
-        // Even where vertices coincide, rounding opens pinholes, which a short skirt closes.
-        let depth =
-            (ours.content.gap_m + theirs.content.gap_m + 0.05 + ours.content.bounds.distance(view.eye) * 1e-3) as f32;
+        // Even where vertices coincide, rounding opens pinholes, and morphing moves edges by up to two pixels.
+        let depth = (ours.content.gap_m
+            + theirs.content.gap_m
+            + 0.05
+            + ours.content.bounds.distance(view.eye) * 2.0 / view.focal_px()) as f32;
         if theirs.in_view {
             nodes[index].stitch[side] = (1 << (theirs.content.node.level - node.level)).min(TILE_CELLS);
         }

@@ -1,34 +1,17 @@
-//! A building as a prism on its foundation, with a gabled roof if it is a plain house.
+//! A building's walls, with storeys, windows and a door, on a masonry foundation.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::{DrawMesh, Material, Vertex};
-use crate::ground::Stance;
+use super::dress::Dress;
+use super::{Detail, DrawMesh, Material, Vertex, WHITE};
+use crate::geom::plane::Segment;
+use crate::geom::{Outline, ring_edges};
+use crate::ground::{Ground, Stance};
 use crate::surfaces::Building;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Detail {
-    Full,
-    /// Roofs are flat.
-    Blocks,
-    /// So far away that walls would not show.
-    Roofs,
-}
-
-const TALLEST_GABLED_M: f64 = 13.0;
-const WIDEST_GABLED_M: f64 = 16.0;
-const ROOF_PITCH: f64 = 0.6;
-
-/// The corners of a plain house, starting with a long side, and the rise of its roof.
-fn gable(building: &Building) -> Option<(usize, f64)> {
-    let [polygon] = building.outline.polygons.as_slice() else { return None };
-    let [ring] = polygon.as_slice() else { return None };
-    let &[a, b, c, d] = ring.as_slice() else { return None };
-    let (first, width) = if a.distance(b) >= b.distance(c) { (0, b.distance(c)) } else { (1, a.distance(b)) };
-    let is_box = a.midpoint(c).distance(b.midpoint(d)) < 0.1 * width;
-    (is_box && width <= WIDEST_GABLED_M && building.height_m <= TALLEST_GABLED_M)
-        .then_some((first, (width / 2.0 * ROOF_PITCH).min(building.height_m * 0.4)))
-}
+const STOREY_M: f64 = 2.9;
+const BAY_M: f64 = 3.1;
+const STEP_M: f64 = 0.18;
 
 /// The two triangles of each of a building's walls, up to its full height.
 pub fn walls(building: &Building, stance: Stance) -> impl Iterator<Item = [DVec3; 3]> + '_ {
@@ -38,41 +21,79 @@ pub fn walls(building: &Building, stance: Stance) -> impl Iterator<Item = [DVec3
     })
 }
 
+/// None in a wall too short for a window.
+fn bays([a, b]: Segment) -> f64 {
+    (a.distance(b) / BAY_M + 0.3).floor()
+}
+
 impl DrawMesh {
-    pub fn add_building(&mut self, building: &Building, stance: Stance, detail: Detail) {
-        let gable = gable(building);
-        let variety = (building.feature.wrapping_mul(0x9E37_79B9) >> 24) as u8;
-        let vertex = |mesh: &Self, at: DVec2, z: f64| Vertex {
-            lift: (z - stance.base) as f32,
-            variety,
-            pitched: gable.is_some().into(),
-            ..mesh.vertex(at.extend(z), Material::Building)
-        };
-        let (gable, top) = (gable.filter(|_| detail == Detail::Full), stance.base + building.height_m);
-        let eaves = self.next_index();
-        let eaves_level = top - gable.map_or(0.0, |(_, rise)| rise);
-        building.outline.rings().flatten().for_each(|&at| self.vertices.push(vertex(self, at, eaves_level)));
-        if detail != Detail::Roofs {
-            let (feet, mut first) = (self.next_index(), 0);
-            building.outline.rings().flatten().for_each(|&at| self.vertices.push(vertex(self, at, stance.foundation)));
-            for count in building.outline.rings().map(|ring| ring.len() as u32) {
-                for (a, b) in (0..count).map(|i| (first + i, first + (i + 1) % count)) {
-                    self.quad([feet + a, feet + b, eaves + b, eaves + a]);
-                }
-                first += count;
-            }
+    pub fn add_building(&mut self, building: &Building, stance: Stance, detail: Detail, ground: &Ground) {
+        let (outline, dress) = (&*building.outline, Dress::of(building));
+        let is_own_model = building.style.model.is_some() && detail <= Detail::Shapes;
+        if (detail == Detail::Full || is_own_model) && stance.foundation < stance.base {
+            let masonry = (Material::Masonry, WHITE);
+            outline.edges().for_each(|edge| _ = self.wall(edge, stance.foundation, stance.base, masonry));
         }
-        let Some((first, _)) = gable else {
-            return self.indices.extend(building.outline.triangulate().into_iter().map(|index| eaves + index));
+        if is_own_model {
+            return self.lid(outline, |_| stance.base + 0.01, (Material::Concrete, WHITE));
+        }
+        let eaves = self.add_roof(building, &dress, stance.base + building.height_m, detail);
+        let storeys = ((eaves - stance.base) / STOREY_M).round().max(1.0);
+        match detail {
+            Detail::Full => {
+                for edge in outline.edges() {
+                    let coat = if bays(edge) > 0.0 { dress.windowed } else { dress.blank };
+                    let wall = self.wall(edge, stance.base, eaves, coat);
+                    let size = Vec2::new(bays(edge) as f32, storeys as f32);
+                    for (vertex, corner) in wall.iter_mut().zip([Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO]) {
+                        vertex.lift = (1.0 - corner.y) * (eaves - stance.base) as f32;
+                        vertex.uv = if coat == dress.blank { vertex.uv } else { corner * size };
+                    }
+                }
+                self.add_door(outline, &dress, stance.base, (eaves - stance.base) / storeys, ground);
+            }
+            Detail::Shapes | Detail::Blocks => self.add_distant_walls(outline, &dress, stance, eaves, storeys),
+            Detail::Roofs => {}
+        }
+    }
+
+    /// Walls that share their corners. The shader draws masonry below the floor.
+    fn add_distant_walls(&mut self, outline: &Outline, dress: &Dress, stance: Stance, eaves: f64, storeys: f64) {
+        for ring in outline.rings() {
+            let (first, mut across) = (self.next_index(), 0.0);
+            for edge in ring_edges(ring).chain([[ring[0]; 2]]) {
+                for level in [stance.foundation, eaves] {
+                    let uv = DVec2::new(across, (eaves - level) / (eaves - stance.base).max(0.1) * storeys).as_vec2();
+                    let vertex = Vertex::new(self.local(edge[0].extend(level)), Vec3::ZERO, uv, dress.windowed);
+                    self.vertices.push(Vertex { lift: (level - stance.base) as f32, ..vertex });
+                }
+                across += bays(edge);
+            }
+            (0..ring.len() as u32).for_each(|i| self.quad([0, 2, 3, 1].map(|corner| first + 2 * i + corner)));
+        }
+    }
+
+    /// In the middle bay of the first wall that a few steps reach, or else of the one with the highest ground.
+    fn add_door(&mut self, outline: &Outline, dress: &Dress, base: f64, storey_m: f64, ground: &Ground) {
+        const CLIMBABLE_M: f64 = 1.6;
+        let places = outline.edges().filter(|&edge| bays(edge) > 0.0).take(12).map(|edge @ [a, b]| {
+            let (bay, along) = ((b - a) / bays(edge), (b - a).normalize());
+            let middle = a + bay * ((bays(edge) / 2.0).floor() + 0.5);
+            (middle, along, bay.length(), base - ground.height(middle - along.perp()))
+        });
+        let effort = |drop: f64| if (-0.7..CLIMBABLE_M).contains(&drop) { 0.0 } else { drop.abs() };
+        let Some((middle, along, bay_m, drop)) = places.min_by(|a, b| effort(a.3).total_cmp(&effort(b.3))) else {
+            return;
         };
-        let [a, b, c, d] = [0, 1, 2, 3].map(|i| (first + i) % 4);
-        let (ring, ridge) = (&building.outline.polygons[0][0], self.next_index());
-        [ring[d].midpoint(ring[a]), ring[b].midpoint(ring[c])]
-            .into_iter()
-            .for_each(|at| self.vertices.push(vertex(self, at, top)));
-        let [a, b, c, d] = [a, b, c, d].map(|corner| eaves + corner as u32);
-        self.quad([a, b, ridge + 1, ridge]);
-        self.quad([c, d, ridge, ridge + 1]);
-        self.indices.extend([b, c, ridge + 1, d, a, ridge]);
+        let span = |half: f64, out: f64| [-half, half].map(|aside| middle + along * aside - along.perp() * out);
+        // It takes the place of that bay's window.
+        self.wall(span(bay_m * 0.31, 0.015), base + storey_m * 0.24, base + storey_m * 0.8, dress.blank);
+        let door = self.wall(span(0.6, 0.04), base, base + (storey_m - 0.1).min(2.2), dress.door);
+        door.iter_mut().zip([Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO]).for_each(|(vertex, uv)| vertex.uv = uv);
+        for step in (0..(drop / STEP_M).ceil() as u32).filter(|_| drop < CLIMBABLE_M).map(f64::from) {
+            let ([a, b], [c, d]) =
+                (span(0.8, 0.8 + 0.27 * step), span(0.8, if step == 0.0 { 0.0 } else { 0.53 + 0.27 * step }));
+            self.block([a, b, d, c], base - drop - 1.0, base - step * STEP_M - 0.02, (Material::Concrete, WHITE));
+        }
     }
 }

@@ -25,6 +25,8 @@ pub struct Request {
     pub draft: Option<Scene>,
     pub view: View,
     pub max_error_px: f64,
+    /// Whether to draw the natural ground instead.
+    pub is_natural: bool,
 }
 
 #[derive(Clone)]
@@ -176,6 +178,9 @@ impl Worker {
 
     fn select(&mut self, built: &Built, request: &Request) -> Selection {
         let start = Instant::now();
-        self.streamer.select(&built.ground, &request.view, request.max_error_px, || start.elapsed() < STREAMING_STEP)
+        let natural = request.is_natural.then(|| built.ground.natural());
+        self.streamer.select(natural.as_ref().unwrap_or(&built.ground), &request.view, request.max_error_px, || {
+            start.elapsed() < STREAMING_STEP
+        })
     }
 }

@@ -1,9 +1,11 @@
 //! An open scene, and the operations on it. The editor and the command line are both thin layers over this.
 
+mod assets;
 mod export;
 mod import;
 mod info;
 mod job;
+mod latest;
 mod live;
 mod recovery;
 mod terrain;
@@ -11,10 +13,12 @@ mod terrain;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use assets::{Assets, Photo};
 pub use export::{ExportFormat, ExportOptions};
 pub use import::Imported;
 pub use info::{DemInfo, Info, SceneInfo};
 pub use job::Job;
+pub use latest::{Latest, Waker};
 pub use live::{Frame, Live, Request};
 pub use recovery::Recovery;
 pub use terrain::Needs;
@@ -27,7 +31,11 @@ use crate::terrain::Terrain;
 use crate::{Error, Progress, Result};
 
 /// The towns that are built in, each a name and its RON. The editor shows the first when it has nothing else.
-pub const SAMPLES: [(&str, &str); 1] = [("Hill Village", include_str!("../../scenes/hill-village.ron"))];
+pub const SAMPLES: [(&str, &str); 3] = [
+    ("Hill Village", include_str!("../../scenes/hill-village.ron")),
+    ("Mountain Pass", include_str!("../../scenes/mountain-pass.ron")),
+    ("Coastal Town", include_str!("../../scenes/coastal-town.ron")),
+];
 
 /// A scene with its terrain loaded.
 #[derive(Clone)]

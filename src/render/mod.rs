@@ -1,95 +1,91 @@
 //! Draws a selection of nodes with wgpu, into a texture of its own. It knows nothing of the UI.
 
+mod batches;
+mod daylight;
 mod gpu;
+mod picture;
 mod pipelines;
 mod residents;
+mod scenery;
+mod shadows;
+mod style;
 mod target;
+mod uniform;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, Vec2, Vec3};
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+use wgpu::{BindingResource, BufferUsages};
 
 pub use gpu::Gpu;
+pub use picture::Shot;
+pub use style::{Legend, Mode, Quality, Setting, Style};
 
 use crate::Result;
-use crate::geom::Node;
+use crate::geom::Rect;
 use crate::lod::{Drawn, Selection, View};
-use pipelines::Pipelines;
-use residents::{Residents, Slot};
-use target::Target;
-
-/// The shader has the same numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Mode {
-    #[default]
-    Shaded = 0,
-    Wireframe = 1,
-    Lod = 2,
-    CutFill = 3,
-    Slope = 4,
-}
+use crate::project::Assets;
+use daylight::Daylight;
+use pipelines::{Geometry, Pipelines, Purpose};
+use residents::Residents;
+use scenery::Scenery;
+use shadows::ShadowMap;
+use target::{ShadowTarget, Target};
+use uniform::FrameUniform;
 
 /// Behind every view but the shaded one, which has a sky.
 pub const BACKDROP: [u8; 3] = [24, 20, 44];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Style {
-    pub mode: Mode,
-    /// Draw the nodes that the selection's own view saw, wherever the camera is now.
-    pub frozen: bool,
-    /// Draw a contour line at every metre, by which sculpting can be judged.
-    pub contours: bool,
-}
-
+/// Of the pass that draws the picture, and of those that draw its shadows.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Statistics {
     pub triangles: usize,
+    pub shadow_triangles: usize,
+    /// Of all passes.
     pub draw_calls: usize,
     pub nodes: usize,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct FrameUniform {
-    clip_from_relative: Mat4,
-    forward: Vec3,
-    mode: u32,
-    right: Vec3,
-    haze_per_metre: f32,
-    up: Vec3,
-    /// The eye's height above the contour under it; negative for no contours.
-    eye_in_contours: f32,
-    eye_in_noise: Vec2,
-    padding: Vec2,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Instance {
-    origin: Vec3,
-    layer: u32,
-    /// Twice the level, plus one on the dark squares of a chequerboard.
-    shade: u32,
-    step_m: Vec2,
-    limit: Vec2,
-    stitch: [u32; 4],
-    skirts_m: [f32; 4],
 }
 
 pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
     residents: Residents,
+    scenery: Scenery,
     target: Target,
+    shadows: ShadowTarget,
+    /// The frame's uniform, and then one for each shadow map.
+    uniforms: [(wgpu::Buffer, wgpu::BindGroup); 6],
 }
 
 impl Renderer {
     pub fn new(gpu: Gpu) -> Self {
         let pipelines = Pipelines::new(&gpu);
-        Self { target: Target::new(&gpu, UVec2::ONE), gpu, pipelines, residents: Residents::default() }
+        let uniform = |_| {
+            let buffer = gpu.blank_buffer(size_of::<FrameUniform>(), BufferUsages::UNIFORM);
+            (buffer.clone(), pipelines.layouts.frame.bind(&gpu, [buffer.as_entire_binding()]))
+        };
+        Self {
+            uniforms: std::array::from_fn(uniform),
+            target: Target::new(&gpu, UVec2::ONE, 1),
+            shadows: ShadowTarget::new(&gpu, Quality::Low),
+            scenery: Scenery::new(&gpu, Arc::default()),
+            residents: Residents::default(),
+            gpu,
+            pipelines,
+        }
     }
 
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    /// Returns whether they are other ones than before.
+    pub fn use_assets(&mut self, assets: &Arc<Assets>) -> bool {
+        let is_new = !Arc::ptr_eq(&self.scenery.assets, assets);
+        if is_new {
+            self.scenery = Scenery::new(&self.gpu, assets.clone());
+        }
+        is_new
     }
 
     /// The last frame, as gamma-encoded RGBA. It is another texture whenever the size changes.
@@ -103,95 +99,100 @@ impl Renderer {
     }
 
     pub fn draw(&mut self, selection: &Selection, view: &View, style: Style) -> Statistics {
-        let Self { gpu, pipelines, residents, target } = self;
-        let size = view.size_px.as_uvec2().clamp(UVec2::ONE, UVec2::splat(gpu.max_side_px()));
-        if target.size != size {
-            *target = Target::new(gpu, size);
+        self.draw_part(selection, view, Rect { min: DVec2::ZERO, max: view.size_px }, style)
+    }
+
+    /// Draws a rectangle of the view's pixels.
+    fn draw_part(&mut self, selection: &Selection, view: &View, part: Rect, style: Style) -> Statistics {
+        let (gpu, effort) = (self.gpu.clone(), style.quality.effort());
+        let size = part.size().as_uvec2().clamp(UVec2::ONE, UVec2::splat(gpu.max_side_px()));
+        if (self.target.size, self.target.samples) != (size, effort.samples) {
+            self.target = Target::new(&gpu, size, effort.samples);
         }
-        let is_wired = style.mode == Mode::Wireframe;
+        if self.shadows.quality != style.quality {
+            self.shadows = ShadowTarget::new(&gpu, style.quality);
+        }
         let is_shown = |node: &&Drawn| (node.in_view || !style.frozen) && view.sees(node.content.bounds);
         let nodes: Vec<&Drawn> = selection.nodes.iter().filter(is_shown).collect();
-        residents.sweep();
-        nodes.iter().for_each(|node| residents.admit(gpu, pipelines, &node.content, is_wired));
+        let (nearest, sun) = (nodes.first().map(|node| node.content.bounds), Daylight::of(&style.setting).sun);
+        let maps = nearest
+            .filter(|_| style.mode == Mode::Shaded)
+            .map_or(Vec::new(), |nearest| shadows::maps(view, nearest, sun, &effort));
+        let (nearest_m, photo) =
+            (nearest.map_or(0.0, |bounds| bounds.distance(view.eye)), self.scenery.assets.photo.as_ref());
+        let uniform = FrameUniform::new(view, part, &style, &maps, nearest_m, photo.map(|photo| photo.rect));
+        gpu.queue.write_buffer(&self.uniforms[0].0, 0, bytemuck::bytes_of(&uniform));
+        self.residents.sweep();
 
-        // Instances of one page must be in a row, to be one draw call.
-        let mut patches: Vec<(Slot, &Drawn)> =
-            nodes.iter().filter_map(|&node| Some((residents.of(&node.content).slot?, node))).collect();
-        patches.sort_by_key(|(slot, _)| slot.page);
-        let meshes: Vec<_> =
-            nodes.iter().filter_map(|&node| Some((residents.of(&node.content).mesh.as_ref()?, node))).collect();
-        let placed =
-            patches.iter().map(|(slot, node)| (slot.layer, *node)).chain(meshes.iter().map(|(_, node)| (0, *node)));
-        // One spare, as a buffer cannot be empty.
-        let instances: Vec<Instance> =
-            placed.map(|(layer, node)| instance(node, layer, view)).chain([Instance::zeroed()]).collect();
-        let instances = gpu.buffer(&instances, wgpu::BufferUsages::VERTEX);
-        gpu.queue.write_buffer(&pipelines.frame, 0, bytemuck::bytes_of(&frame_uniform(selection, view, style)));
-
-        let mut statistics = Statistics { nodes: nodes.len(), ..Statistics::default() };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let mut pass = target.begin(&mut encoder);
-        pass.set_bind_group(0, &pipelines.frame_group, &[]);
-        pass.set_vertex_buffer(0, instances.slice(..));
-        for as_lines in [false, true].into_iter().filter(|&as_lines| is_wired || !as_lines) {
-            let mut draw = |pass: &mut wgpu::RenderPass, indices: &wgpu::Buffer, instances: std::ops::Range<usize>| {
-                let count = indices.size() as usize / size_of::<u32>();
-                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(0..count as u32, 0, instances.start as u32..instances.end as u32);
-                statistics.draw_calls += 1;
-                statistics.triangles += if as_lines { 0 } else { count / 3 * instances.len() };
-            };
-            pass.set_pipeline(&pipelines.mesh[usize::from(as_lines)]);
-            for (index, (mesh, _)) in (patches.len()..).zip(&meshes) {
-                pass.set_vertex_buffer(1, mesh.vertices.slice(..));
-                draw(&mut pass, mesh.lines.as_ref().filter(|_| as_lines).unwrap_or(&mesh.triangles), index..index + 1);
-            }
-            pass.set_pipeline(&pipelines.patch[usize::from(as_lines)]);
-            let mut first = 0;
-            for page in patches.chunk_by(|a, b| a.0.page == b.0.page) {
-                pass.set_bind_group(1, residents.page_group(page[0].0), &[]);
-                draw(&mut pass, &pipelines.patch_indices[usize::from(as_lines)], first..first + page.len());
-                first += page.len();
-            }
+        let shadows = self.cast_shadows(&mut encoder, selection, view, &maps);
+        let seen = self.shade(&mut encoder, &nodes, view, style);
+        gpu.queue.submit([encoder.finish()]);
+        Statistics { shadow_triangles: shadows.triangles, draw_calls: seen.draw_calls + shadows.draw_calls, ..seen }
+    }
+
+    fn cast_shadows(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        selection: &Selection,
+        view: &View,
+        maps: &[ShadowMap],
+    ) -> Statistics {
+        let mut all = Statistics::default();
+        for (layer, map) in maps.iter().enumerate() {
+            let casters: Vec<&Drawn> =
+                selection.nodes.iter().filter(|node| map.sees(node.content.bounds, view.eye)).collect();
+            casters.iter().for_each(|node| self.residents.admit(&self.gpu, &self.pipelines, &node.content, false));
+            let ((uniform, group), mut pass) = (&self.uniforms[layer + 1], self.shadows.begin(encoder, layer));
+            self.gpu.queue.write_buffer(uniform, 0, bytemuck::bytes_of(&map.clip_from_relative.as_mat4()));
+            pass.set_bind_group(0, group, &[]);
+            let own = self.record(&mut pass, &casters, view.eye, Purpose::Shadows);
+            (all.triangles, all.draw_calls) = (all.triangles + own.triangles, all.draw_calls + own.draw_calls);
         }
-        if style.mode == Mode::Shaded {
-            pass.set_pipeline(&pipelines.sky);
+        all
+    }
+
+    fn shade(&mut self, encoder: &mut wgpu::CommandEncoder, nodes: &[&Drawn], view: &View, style: Style) -> Statistics {
+        let (gpu, samples, is_wired) = (self.gpu.clone(), self.target.samples, style.mode == Mode::Wireframe);
+        nodes.iter().for_each(|node| self.residents.admit(&gpu, &self.pipelines, &node.content, is_wired));
+        let textures = self.scenery.textures.iter().chain([&self.shadows.layers]).map(BindingResource::TextureView);
+        let scenery = self
+            .pipelines
+            .layouts
+            .scenery
+            .bind(&gpu, textures.chain(self.shadows.samplers.iter().map(BindingResource::Sampler)));
+        let frame = self.uniforms[0].1.clone();
+        let bind = |pass: &mut wgpu::RenderPass| {
+            (0..).zip([&frame, &scenery]).for_each(|(index, group)| pass.set_bind_group(index, group, &[]))
+        };
+
+        // The views that show the mesh itself must not blur a crack away.
+        let smooths = samples == 1 && !matches!(style.mode, Mode::Wireframe | Mode::Lod);
+        let mut pass = self.target.begin(encoder, smooths);
+        bind(&mut pass);
+        let mut statistics = self.record(&mut pass, nodes, view.eye, Purpose::Faces(samples));
+        if is_wired {
+            statistics.draw_calls += self.record(&mut pass, nodes, view.eye, Purpose::Lines(samples)).draw_calls;
+        }
+        let mut cover = |pass: &mut wgpu::RenderPass, pipelines: &mut Pipelines, purpose: Purpose| {
+            pass.set_pipeline(pipelines.get(&gpu, Geometry::Screen, purpose));
             pass.draw(0..3, 0..1);
             statistics.draw_calls += 1;
+        };
+        if style.mode == Mode::Shaded {
+            cover(&mut pass, &mut self.pipelines, Purpose::Faces(samples));
         }
         drop(pass);
-        gpu.queue.submit([encoder.finish()]);
+        if smooths {
+            let mut pass = self.target.begin_smoothing(encoder);
+            bind(&mut pass);
+            pass.set_bind_group(
+                2,
+                &self.pipelines.layouts.jagged.bind_views(&gpu, &[&gpu::layers(self.target.rough.texture())]),
+                &[],
+            );
+            cover(&mut pass, &mut self.pipelines, Purpose::Smoothing);
+        }
         statistics
-    }
-}
-
-/// Subtracting the eye in double precision is what keeps UTM coordinates from jittering.
-fn instance(node: &Drawn, layer: u32, view: &View) -> Instance {
-    let (step_m, limit) = node
-        .content
-        .patch
-        .as_ref()
-        .map_or_else(Default::default, |patch| (patch.step_m.as_vec2(), patch.limit.as_vec2()));
-    let origin = (node.content.mesh.origin - view.eye).as_vec3();
-    let Node { level, x, y } = node.content.node;
-    let shade = 2 * level + (x + y) % 2;
-    Instance { origin, layer, shade, step_m, limit, stitch: node.stitch, skirts_m: node.skirts_m }
-}
-
-fn frame_uniform(selection: &Selection, view: &View, Style { mode, contours, .. }: Style) -> FrameUniform {
-    const NOISE_PERIOD_M: f64 = 4096.0;
-    let half = view.size_px / 2.0 / view.focal_px();
-    // Haze thins as the eye draws back, so that a whole terrain can be seen from above.
-    let nearest_m = selection.nodes.first().map_or(0.0, |node| node.content.bounds.distance(view.eye));
-    FrameUniform {
-        clip_from_relative: view.clip_from_relative().as_mat4(),
-        forward: view.forward.as_vec3(),
-        mode: mode as u32,
-        right: (view.right * half.x).as_vec3(),
-        haze_per_metre: if mode == Mode::Shaded { (1.0 / (30_000.0 + 30.0 * nearest_m)) as f32 } else { 0.0 },
-        up: (view.up() * half.y).as_vec3(),
-        eye_in_contours: if contours { view.eye.z.rem_euclid(1.0) as f32 } else { -1.0 },
-        eye_in_noise: (view.eye.truncate() % NOISE_PERIOD_M).as_vec2(),
-        ..FrameUniform::zeroed()
     }
 }

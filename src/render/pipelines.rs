@@ -1,9 +1,10 @@
-//! The shaders, and what stays the same from frame to frame.
+//! The shaders, and how they are fed.
 
-use wgpu::{BindingType, BufferUsages, PrimitiveTopology, ShaderStages, TextureSampleType};
+use wgpu::{BindingResource, BindingType, PrimitiveTopology, SamplerBindingType, ShaderStages, TextureSampleType};
 
+use super::Gpu;
+use super::batches::{Copy, Instance};
 use super::target::{COLOR, DEPTH};
-use super::{FrameUniform, Gpu, Instance};
 use crate::lod::PATCH_SIDE;
 use crate::models::Vertex;
 
@@ -11,129 +12,201 @@ const SHADER: &str = concat!(
     include_str!("../../shaders/common.wgsl"),
     include_str!("../../shaders/sky.wgsl"),
     include_str!("../../shaders/geometry.wgsl"),
+    include_str!("../../shaders/ground.wgsl"),
+    include_str!("../../shaders/light.wgsl"),
     include_str!("../../shaders/shading.wgsl"),
+    include_str!("../../shaders/smoothing.wgsl"),
 );
 
-/// Of each pair, the first is for triangles and the second for lines.
+/// Bindings in a row, and the number of the first.
+pub struct Layout(wgpu::BindGroupLayout, u32);
+
+impl Layout {
+    fn new(gpu: &Gpu, first: u32, types: &[BindingType]) -> Self {
+        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: ShaderStages::VERTEX_FRAGMENT,
+            ty,
+            count: None,
+        };
+        let entries: Vec<_> = (first..).zip(types).map(entry).collect();
+        Self(
+            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries }),
+            first,
+        )
+    }
+
+    pub fn bind<'a>(&self, gpu: &Gpu, resources: impl IntoIterator<Item = BindingResource<'a>>) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (self.1..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.0, entries: &entries })
+    }
+
+    pub fn bind_views(&self, gpu: &Gpu, views: &[&wgpu::TextureView]) -> wgpu::BindGroup {
+        self.bind(gpu, views.iter().copied().map(BindingResource::TextureView))
+    }
+}
+
+pub struct Layouts {
+    pub frame: Layout,
+    pub scenery: Layout,
+    pub page: Layout,
+    pub prop: Layout,
+    pub jagged: Layout,
+}
+
+impl Layouts {
+    fn new(gpu: &Gpu) -> Self {
+        let layers = |sample_type| BindingType::Texture {
+            sample_type,
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+            multisampled: false,
+        };
+        let [exact, colours] = [false, true].map(|filterable| layers(TextureSampleType::Float { filterable }));
+        let [filtering, comparing] =
+            [SamplerBindingType::Filtering, SamplerBindingType::Comparison].map(BindingType::Sampler);
+        let uniform = BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        Self {
+            frame: Layout::new(gpu, 0, &[uniform]),
+            scenery: Layout::new(
+                gpu,
+                0,
+                &[
+                    colours,
+                    colours,
+                    colours,
+                    colours,
+                    layers(TextureSampleType::Depth),
+                    filtering,
+                    filtering,
+                    comparing,
+                ],
+            ),
+            page: Layout::new(gpu, 0, &[exact, colours]),
+            prop: Layout::new(gpu, 2, &[colours]),
+            jagged: Layout::new(gpu, 3, &[colours]),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Geometry {
+    Patch,
+    Mesh,
+    Prop,
+    Screen,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// With the number of samples.
+    Faces(u32),
+    Lines(u32),
+    Shadows,
+    Smoothing,
+}
+
+/// Each pipeline is compiled when it is first needed, as a software adapter takes long over them.
 pub struct Pipelines {
-    pub patch: [wgpu::RenderPipeline; 2],
+    pub layouts: Layouts,
+    /// For triangles and for lines.
     pub patch_indices: [wgpu::Buffer; 2],
-    pub mesh: [wgpu::RenderPipeline; 2],
-    pub sky: wgpu::RenderPipeline,
-    pub frame: wgpu::Buffer,
-    pub frame_group: wgpu::BindGroup,
-    pub page_layout: wgpu::BindGroupLayout,
-    pub sampler: wgpu::Sampler,
+    module: wgpu::ShaderModule,
+    compiled: rustc_hash::FxHashMap<(Geometry, Purpose), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        let device = &gpu.device;
-        let group_layout = |types: &[BindingType]| {
-            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: ShaderStages::VERTEX_FRAGMENT,
-                ty,
-                count: None,
-            };
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: None,
-                entries: &(0..).zip(types).map(entry).collect::<Vec<_>>(),
-            })
-        };
-        let layers = |filterable| BindingType::Texture {
-            sample_type: TextureSampleType::Float { filterable },
-            view_dimension: wgpu::TextureViewDimension::D2Array,
-            multisampled: false,
-        };
-        let frame_layout = group_layout(&[BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        }]);
-        let page_layout =
-            group_layout(&[layers(false), layers(true), BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]);
-        let frame = gpu.buffer(&[0u8; size_of::<FrameUniform>()], BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let entries = [wgpu::BindGroupEntry { binding: 0, resource: frame.as_entire_binding() }];
-        let frame_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &frame_layout,
-            entries: &entries,
-        });
-
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(SHADER.into()),
-        });
-        let buffers = [
-            Some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<Instance>() as u64,
-                step_mode: wgpu::VertexStepMode::Instance,
-                attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32x2, 2 => Float32x4, 3 => Uint32x4, 4 => Float32x4],
-            }),
-            Some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<Vertex>() as u64,
-                step_mode: wgpu::VertexStepMode::Vertex,
-                attributes: &wgpu::vertex_attr_array![5 => Float32x4, 6 => Snorm8x4, 7 => Uint8x4],
-            }),
-        ];
-        let groups = [Some(&frame_layout), Some(&page_layout)];
-        let pipeline = |name: &str, group_count: usize, buffer_count: usize, as_lines: bool| {
-            let layout = wgpu::PipelineLayoutDescriptor {
-                label: None,
-                bind_group_layouts: &groups[..group_count],
-                immediate_size: 0,
-            };
-            let (vertex, fragment) =
-                (format!("{name}_vertex"), format!("{}_fragment", if as_lines { "wire" } else { name }));
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(name),
-                layout: Some(&device.create_pipeline_layout(&layout)),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: Some(&vertex),
-                    compilation_options: Default::default(),
-                    buffers: &buffers[..buffer_count],
-                },
-                primitive: wgpu::PrimitiveState {
-                    topology: if as_lines { PrimitiveTopology::LineList } else { PrimitiveTopology::TriangleList },
-                    cull_mode: Some(wgpu::Face::Back),
-                    ..Default::default()
-                },
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH,
-                    depth_write_enabled: Some(true),
-                    depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: wgpu::MultisampleState { count: gpu.samples(), ..Default::default() },
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some(&fragment),
-                    compilation_options: Default::default(),
-                    targets: &[Some(COLOR.into())],
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
-        let (triangles, linear) = (patch_triangles(), wgpu::FilterMode::Linear);
+        let (triangles, source) = (patch_triangles(), wgpu::ShaderSource::Wgsl(SHADER.into()));
         Self {
-            patch: [false, true].map(|as_lines| pipeline("patch", 2, 1, as_lines)),
-            patch_indices: [&triangles, &edges(&triangles)].map(|indices| gpu.buffer(indices, BufferUsages::INDEX)),
-            mesh: [false, true].map(|as_lines| pipeline("mesh", 1, 2, as_lines)),
-            sky: pipeline("sky", 1, 0, false),
-            frame,
-            frame_group,
-            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter: linear,
-                min_filter: linear,
-                ..Default::default()
-            }),
-            page_layout,
+            layouts: Layouts::new(gpu),
+            patch_indices: [&triangles, &edges(&triangles)]
+                .map(|indices| gpu.buffer(indices, wgpu::BufferUsages::INDEX)),
+            module: gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            compiled: Default::default(),
         }
     }
+
+    pub fn get(&mut self, gpu: &Gpu, geometry: Geometry, purpose: Purpose) -> &wgpu::RenderPipeline {
+        self.compiled
+            .entry((geometry, purpose))
+            .or_insert_with(|| compile(gpu, &self.module, &self.layouts, geometry, purpose))
+    }
+}
+
+fn compile(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    layouts: &Layouts,
+    geometry: Geometry,
+    purpose: Purpose,
+) -> wgpu::RenderPipeline {
+    use wgpu::VertexStepMode::{Instance as PerInstance, Vertex as PerVertex};
+    let buffer = |stride: usize, step_mode, attributes| {
+        Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
+    };
+    let attributes = (
+        wgpu::vertex_attr_array![0 => Float32x4, 1 => Uint32x2, 2 => Float32x4, 3 => Uint32x4, 4 => Float32x4],
+        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3],
+        wgpu::vertex_attr_array![5 => Float32x4, 6 => Float32x2, 7 => Snorm8x4, 8 => Unorm8x4, 9 => Uint8x4],
+    );
+    let nodes = buffer(size_of::<Instance>(), PerInstance, &attributes.0[..]);
+    let copies = buffer(size_of::<Copy>(), PerInstance, &attributes.1[..]);
+    let vertices = buffer(size_of::<Vertex>(), PerVertex, &attributes.2[..]);
+    let (vertex, fragment, buffers, own_group) = match (geometry, purpose) {
+        (Geometry::Patch, _) => ("patch_vertex", "patch_fragment", vec![nodes], Some(&layouts.page)),
+        (Geometry::Mesh, Purpose::Shadows) => ("mesh_caster_vertex", "", vec![nodes, vertices], None),
+        (Geometry::Mesh, _) => ("mesh_vertex", "mesh_fragment", vec![nodes, vertices], None),
+        (Geometry::Prop, _) => ("prop_vertex", "prop_fragment", vec![copies, vertices], Some(&layouts.prop)),
+        (Geometry::Screen, Purpose::Smoothing) => {
+            ("screen_vertex", "smoothing_fragment", vec![], Some(&layouts.jagged))
+        }
+        (Geometry::Screen, _) => ("screen_vertex", "sky_fragment", vec![], None),
+    };
+    let (is_shadow, is_lines) = (purpose == Purpose::Shadows, matches!(purpose, Purpose::Lines(_)));
+    let groups =
+        [Some(&layouts.frame), Some(&layouts.scenery), own_group].into_iter().take(if is_shadow { 1 } else { 3 });
+    let groups: Vec<_> = groups.flatten().map(|layout| Some(&layout.0)).collect();
+    let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &groups, immediate_size: 0 };
+    let targets = [Some(COLOR.into())];
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(vertex),
+        layout: Some(&gpu.device.create_pipeline_layout(&layout)),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some(vertex),
+            compilation_options: Default::default(),
+            buffers: &buffers,
+        },
+        primitive: wgpu::PrimitiveState {
+            topology: if is_lines { PrimitiveTopology::LineList } else { PrimitiveTopology::TriangleList },
+            cull_mode: (!is_shadow && geometry != Geometry::Prop).then_some(wgpu::Face::Back),
+            ..Default::default()
+        },
+        depth_stencil: (purpose != Purpose::Smoothing).then(|| wgpu::DepthStencilState {
+            format: DEPTH,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState {
+            count: if let Purpose::Faces(samples) | Purpose::Lines(samples) = purpose { samples } else { 1 },
+            ..Default::default()
+        },
+        fragment: (!is_shadow).then(|| wgpu::FragmentState {
+            module,
+            entry_point: Some(if is_lines { "wire_fragment" } else { fragment }),
+            compilation_options: Default::default(),
+            targets: &targets,
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
 }
 
 /// The patch's cells, then its skirts, whose lower edges are four more rows of vertices.

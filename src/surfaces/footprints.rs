@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::shape::{Draft, Rank, Top};
-use super::{Building, Fence, Kind, Model, Part, Problem, Surfaces, Trouble};
+use super::{Building, Fence, Grove, Kind, Model, Part, Problem, Surfaces, Trouble};
 use crate::geom::{Outline, Range, Rect};
-use crate::scene::{Earthworks, Feature, FeatureId, Fit, Guide};
+use crate::scene::{Earthworks, Feature, FeatureId, Fit, Guide, Wood};
 use crate::terrain::Terrain;
 
-/// Builds a house, an area or a guide. `surfaces` must already hold the areas.
+/// Builds a house, an area, a wood or a guide. `surfaces` must already hold the areas.
 pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &Terrain, surfaces: &Surfaces) -> Part {
     if let Feature::Guide(guide) = feature {
         return fences(id, guide, terrain);
@@ -30,8 +30,15 @@ pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &T
         Feature::House(house) => {
             let level = || house.base.or_else(|| level_of_area_under(&outline, surfaces)).unwrap_or(mean);
             let pad_level = (house.fit == Fit::Flatten).then(level);
-            let building =
-                Building { feature: id, outline: outline.clone(), height_m: house.height, pad_level, natural };
+            let building = Building {
+                feature: id,
+                outline: outline.clone(),
+                height_m: house.height,
+                front: outline.edges().next().map_or(DVec2::X, |[a, b]| (b - a).normalize()),
+                style: (*house.style).clone(),
+                pad_level,
+                natural,
+            };
             part.models.push(Arc::new(Model::Building(building)));
             pad_level.map(|level| {
                 (level, Rank::House, if house.margin > 0.0 { Arc::new(outline.grown(house.margin)) } else { outline })
@@ -42,7 +49,11 @@ pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &T
             part.terrace = Some((outline.clone(), level));
             Some((level, Rank::Area, outline))
         }
-        Feature::Road(_) | Feature::Guide(_) | Feature::Wood(_) => None,
+        Feature::Wood(wood) => {
+            part.models = groves(id, wood, &outline, terrain);
+            None
+        }
+        Feature::Road(_) | Feature::Guide(_) => None,
     };
     if let Some((level, rank, outline)) = pad.filter(|(.., outline)| !outline.polygons.is_empty()) {
         let draft = Draft {
@@ -53,6 +64,7 @@ pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &T
             rings: outline.rings().cloned().collect(),
             open_edges: outline.rings().map(|ring| [ring, &ring[..1]].concat()).collect(),
             earthworks: defaults.with(feature.earthworks()),
+            finish: None,
         };
         let mut shape = draft.finish(terrain);
         shape.lifts = shape.lifts.with(level - natural.low).with(level - natural.high);
@@ -75,6 +87,21 @@ fn fences(feature: FeatureId, guide: &Guide, terrain: &Terrain) -> Part {
         models: pieces.filter(|&ends| Rect::of(ends).overlaps(terrain.extent())).map(fence).collect(),
         ..Part::default()
     }
+}
+
+fn groves(feature: FeatureId, wood: &Wood, outline: &Arc<Outline>, terrain: &Terrain) -> Vec<Arc<Model>> {
+    let layout = &terrain.layout;
+    let tiles =
+        layout.nodes_in(outline.bounds, 0).filter(|&tile| outline.touches(layout.rect(tile).grown(wood.spacing)));
+    let grove = |tile| Grove {
+        feature,
+        outline: outline.clone(),
+        rect: layout.rect(tile),
+        spacing_m: wood.spacing,
+        conifer_share: wood.conifers / 100.0,
+        natural: terrain.relief(tile).heights.grown(5.0),
+    };
+    tiles.map(|tile| Arc::new(Model::Grove(grove(tile)))).collect()
 }
 
 fn level_of_area_under(outline: &Outline, surfaces: &Surfaces) -> Option<f64> {

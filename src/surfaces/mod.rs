@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-pub use model::{Building, DeckPoint, Fence, Model, Span};
+pub use model::{Building, DeckPoint, Fence, Finish, Grove, Model, Span};
 pub use problem::{Problem, Trouble};
 pub use roads::trace_span;
 pub use shape::{Brink, Kind, Shape, Slopes};
@@ -63,6 +63,7 @@ pub struct Surfaces {
     troubled: SharedMap<FeatureId, ()>,
     summaries: SharedMap<Node, Summary>,
     junctions: usize,
+    pub water_level: Option<f64>,
 }
 
 impl Surfaces {
@@ -97,6 +98,21 @@ impl Surfaces {
         ids.sort_unstable();
         ids.dedup();
         ids
+    }
+
+    /// Whether an outline keeps some distance from all pavement, bridges and buildings.
+    pub fn is_clear(&self, outline: &Outline, gap_m: f64) -> bool {
+        let around = outline.bounds.grown(gap_m);
+        let is_in_the_way = |model: &Model| match model {
+            Model::Building(building) => building.outline.polygons.iter().any(|rings| outline.is_within(gap_m, rings)),
+            Model::Span(span) if span.structure == Structure::Bridge => {
+                let line = span.points.iter().map(|point| point.at.truncate());
+                outline.is_within(gap_m + span.half_width_m, &[line.clone().chain(line.rev()).collect()])
+            }
+            _ => false,
+        };
+        !self.shapes_in(around).any(|shape| shape.is_paved() && outline.is_within(gap_m, &shape.rings))
+            && !self.models_in(around).into_iter().any(|model| is_in_the_way(model))
     }
 
     /// A road's parts are in order along it.

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3};
 
 use super::conflicts::TALL_M;
 use super::roads::Pavement;
-use super::{Problem, Trouble};
+use super::{Finish, Problem, Trouble};
 use crate::geom::{Range, Rect, Ring};
 use crate::scene::{Earthworks, FeatureId};
 use crate::terrain::Terrain;
@@ -36,7 +36,8 @@ pub(super) enum Rank {
 #[derive(Debug, PartialEq)]
 pub(super) enum Top {
     Level(f64),
-    Natural,
+    /// The pavement only says where the road runs.
+    Natural(Pavement),
     Paved(Pavement),
 }
 
@@ -72,7 +73,10 @@ pub struct Shape {
     pub rings: Vec<Ring>,
     /// The ends of its brinks, path by path.
     brink_points: Vec<BrinkPoint>,
+    has_slopes: bool,
     pub slopes: Slopes,
+    /// `None` for a pad.
+    pub finish: Option<Finish>,
     pub heights: Range,
     /// How far above the natural ground it lies.
     pub lifts: Range,
@@ -90,13 +94,14 @@ pub(super) struct Draft {
     /// The parts of the outline that can border on terrain, with the shape on their left.
     pub open_edges: Vec<Vec<DVec2>>,
     pub earthworks: Earthworks,
+    pub finish: Option<Finish>,
 }
 
 impl Draft {
     const BRINK_M: f64 = 4.0;
 
     pub fn finish(self, terrain: &Terrain) -> Shape {
-        let Self { feature, kind, rank, top, rings, open_edges, earthworks } = self;
+        let Self { feature, kind, rank, top, rings, open_edges, earthworks, finish } = self;
         let mut points = Vec::with_capacity(2 * open_edges.iter().map(Vec::len).sum::<usize>());
         let mut add = |at: DVec2, starts_path: bool| {
             let natural = terrain.height(at);
@@ -122,7 +127,9 @@ impl Draft {
             },
             heights: Range::of(points.iter().map(|point| point.at.z)),
             lifts: Range::of(points.iter().map(|point| point.lift.into())),
-            brink_points: if earthworks.walls { Vec::new() } else { points.to_vec() },
+            brink_points: points.to_vec(),
+            has_slopes: !earthworks.walls,
+            finish,
             rank,
             top,
         }
@@ -134,7 +141,7 @@ impl Top {
     fn height(&self, at: DVec2, natural: f64) -> f64 {
         match self {
             Self::Level(level) => *level,
-            Self::Natural => natural,
+            Self::Natural(_) => natural,
             Self::Paved(pavement) => pavement.height(at, natural),
         }
     }
@@ -150,8 +157,40 @@ impl Shape {
     }
 
     pub fn brinks(&self) -> impl Iterator<Item = Brink> + '_ {
-        let pairs = self.brink_points.array_windows().filter(|[_, to]| !to.starts_path);
+        let pairs = self.brink_points.array_windows().filter(|[_, to]| self.has_slopes && !to.starts_path);
         pairs.map(|ends| Brink { ends: ends.map(|end| end.at), lifts: ends.map(|end| end.lift.into()) })
+    }
+
+    /// The edges of pavement, but not its ends, each with the pavement on its left.
+    pub fn side_edges(&self) -> impl Iterator<Item = Vec<DVec3>> + '_ {
+        self.brink_points
+            .chunk_by(|_, next| !next.starts_path)
+            .take(2)
+            .map(|path| path.iter().map(|point| point.at).collect())
+    }
+
+    fn pavement(&self) -> Option<&Pavement> {
+        match &self.top {
+            Top::Natural(pavement) | Top::Paved(pavement) => Some(pavement),
+            Top::Level(_) => None,
+        }
+    }
+
+    /// The stations of a piece of road, each with its direction. A corner or a pad has none.
+    pub fn axis(&self) -> impl Iterator<Item = (DVec2, DVec2)> + '_ {
+        self.pavement().into_iter().flat_map(Pavement::axis)
+    }
+
+    /// The stations at which people cross it.
+    pub fn crossings(&self) -> impl Iterator<Item = (DVec2, DVec2)> + '_ {
+        self.pavement()
+            .into_iter()
+            .flat_map(|pavement| &pavement.crossings)
+            .filter_map(|&station| self.axis().nth(station))
+    }
+
+    pub fn covers(&self, point: DVec2) -> bool {
+        self.bounds.contains(point) && crate::geom::plane::winds_round(&self.rings, point)
     }
 
     /// False only if the shape is sure to have no effect on ground that lies in `rect` at some of these heights.
@@ -175,7 +214,7 @@ impl Shape {
 
     /// All the ground that the shape can change.
     pub fn influence(&self) -> Rect {
-        self.bounds.grown(if self.brink_points.is_empty() { 0.0 } else { self.slopes.reach_m } + 0.01)
+        self.bounds.grown(if self.has_slopes { self.slopes.reach_m } else { 0.0 } + 0.01)
     }
 
     /// A total order that depends only on what the shapes hold.
@@ -192,7 +231,7 @@ impl Shape {
     /// A very tall wall, or a place from which a slope at its set angle does not meet the natural ground within reach.
     pub(super) fn edge_problem(&self, terrain: &Terrain) -> Option<Problem> {
         let height_m = self.lifts.high.max(-self.lifts.low);
-        if self.brink_points.is_empty() && height_m > TALL_M {
+        if !self.has_slopes && height_m > TALL_M {
             return Some(Problem {
                 feature: self.feature,
                 at: self.bounds.centre(),

@@ -45,6 +45,14 @@ impl Solver {
             changed.extend(scene.features().iter().map(|(id, _)| id));
         }
         let mut touched = Touched::default();
+        if std::mem::replace(&mut self.surfaces.water_level, scene.look.water_level) != scene.look.water_level {
+            let groves = self
+                .surfaces
+                .models_in(self.terrain.extent())
+                .into_iter()
+                .filter(|model| matches!(***model, Model::Grove(_)));
+            touched.models.extend(groves.map(|grove| self.terrain.layout.tile_at(grove.bounds().centre())));
+        }
         let reshaped = if scene.has_strokes_of(&old) {
             Vec::new()
         } else {
@@ -59,12 +67,12 @@ impl Solver {
         changed.sort_unstable();
         changed.dedup();
 
-        let (mut roads, mut areas, mut houses) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut roads, mut areas, mut standing) = (Vec::new(), Vec::new(), Vec::new());
         for &id in &changed {
             for area in
                 [old.get(id), scene.get(id)].into_iter().flatten().filter(|feature| matches!(feature, Feature::Area(_)))
             {
-                houses.extend(self.houses_in(area.bounds(), scene));
+                standing.extend(self.houses_in(area.bounds(), scene));
             }
             let feature = scene.get(id).map(|feature| feature.check().map(|()| feature));
             match feature {
@@ -75,7 +83,7 @@ impl Solver {
             match feature {
                 Some(Ok(Feature::Road(_))) => {}
                 Some(Ok(Feature::Area(_))) => areas.push(id),
-                Some(Ok(Feature::House(_) | Feature::Guide(_) | Feature::Wood(_))) => houses.push(id),
+                Some(Ok(Feature::House(_) | Feature::Guide(_) | Feature::Wood(_))) => standing.push(id),
                 Some(Err(cause)) => {
                     let at = scene.get(id).map_or(DVec2::ZERO, |feature| Problem::place_of(feature, &self.terrain));
                     let problems = vec![Problem { feature: id, at, trouble: Trouble::LeftOut(cause) }];
@@ -84,14 +92,14 @@ impl Solver {
                 None => self.replace(id, Vec::new(), &mut touched),
             }
         }
-        houses.sort_unstable();
-        houses.dedup();
+        standing.sort_unstable();
+        standing.dedup();
 
         for (id, parts) in self.network.update(&roads, &reshaped, scene.earthworks, &self.terrain) {
             self.replace(id, parts, &mut touched);
         }
         self.surfaces.junctions = self.network.junction_count();
-        for ids in [areas, houses] {
+        for ids in [areas, standing] {
             let build = |&id: &FeatureId| {
                 Some((
                     id,
@@ -102,6 +110,12 @@ impl Solver {
                 self.replace(id, vec![part], &mut touched);
             }
         }
+        // Trees make room for whatever comes near.
+        let near = touched.places.par_iter().with_min_len(64).flat_map_iter(|&place| self.surfaces.models_in(place));
+        let groves = near
+            .filter(|model| matches!(***model, Model::Grove(_)))
+            .map(|grove| self.terrain.layout.tile_at(grove.bounds().centre()));
+        touched.models.extend(groves.collect::<Vec<_>>());
         self.surfaces.find_conflicts(&changed, std::mem::take(&mut touched.places));
         self.surfaces.summarise(&self.terrain.layout, touched);
         self.surfaces.clone()
@@ -153,7 +167,7 @@ impl Solver {
             } else {
                 surfaces.models.remove(place(model), |held| held == model);
             }
-            touched.places.push(place(model));
+            touched.places.extend((!matches!(**model, Model::Grove(_))).then(|| place(model)));
             touched.models.insert(layout.tile_at(model.bounds().centre()));
         }
     }

@@ -4,6 +4,7 @@ use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 use super::dialogs::Dialog;
 use super::files::Action;
+use super::look::Slot;
 use super::path_dialog::Purpose;
 use super::{App, guide_dialogs, icons};
 use crate::editor::{Input, Mount, ToolKind, Units};
@@ -49,14 +50,19 @@ pub enum Command {
     Feet,
     Palette,
     Help,
+    Picture(Slot),
+    AddModel,
+    Screenshot,
 }
 
 use Command::*;
 
 pub const FILE_COMMANDS: &[&[Command]] = &[
-    &[New, Open, OpenSample(0), StartScreen],
+    &[New, Open, StartScreen],
+    &[OpenSample(0), OpenSample(1), OpenSample(2)],
     &[Save, SaveAs, Pack, Relocate, ReplaceTerrain],
-    &[Import, Export, ExportAgain],
+    &[Import, AddModel, Picture(Slot::Photo)],
+    &[Export, ExportAgain, Screenshot],
     &[Quit],
 ];
 
@@ -70,7 +76,8 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
         "View",
         &[
             &[Top, Frame, Walk],
-            &[View(Mode::Shaded), View(Mode::Wireframe), View(Mode::Lod), View(Mode::CutFill), View(Mode::Slope)],
+            &[View(Mode::Shaded), View(Mode::Wireframe), View(Mode::Lod)],
+            &[View(Mode::CutFill), View(Mode::Slope), View(Mode::Height), View(Mode::Natural)],
             &[Freeze, Statistics],
             &[LightTheme, Feet],
         ],
@@ -79,12 +86,13 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
 ];
 
 /// The tools, each with its tooltip.
-pub const TOOLBAR: [(ToolKind, &str); 7] = [
+pub const TOOLBAR: [(ToolKind, &str); 8] = [
     (ToolKind::Select, "Select, move and reshape"),
     (ToolKind::House, "Place a house with one click"),
     (ToolKind::Footprint, "Draw a house of any shape"),
     (ToolKind::Area, "Level the ground for a neighbourhood"),
     (ToolKind::Road, "Draw a road"),
+    (ToolKind::Wood, "Scatter trees over an area"),
     (ToolKind::Sculpt, "Raise, lower, smooth or level the terrain"),
     (ToolKind::Measure, "Measure a line, and plot the ground along it"),
 ];
@@ -129,6 +137,13 @@ impl Command {
             View(Mode::Slope) => ("Slope", Some((plain, Key::F9))),
             Tool(ToolKind::Sculpt) => ("Sculpt", Some((plain, Key::B))),
             Tool(ToolKind::Measure) => ("Measure", Some((plain, Key::M))),
+            View(Mode::Height) => ("Height and Contours", Some((plain, Key::F10))),
+            View(Mode::Natural) => ("Natural Ground", Some((plain, Key::F11))),
+            Tool(ToolKind::Wood) => ("Trees", Some((plain, Key::Y))),
+            Picture(Slot::Photo) => ("Drape a Photo…", None),
+            Picture(_) => ("Choose a Texture…", None),
+            AddModel => ("Add a Model…", None),
+            Screenshot => ("Save a Screenshot…", Some((plain, Key::F12))),
             StartScreen => ("Start Screen", None),
             Pack => ("Pack into a Folder…", None),
             Relocate => ("Locate Terrain…", None),
@@ -214,6 +229,9 @@ impl App {
             (_, None) => {}
             (ExportAgain, Some(_)) => self.export_again(),
             (ReplaceTerrain, Some(_)) => self.replace_terrain(),
+            (Picture(slot), Some(_)) => self.choose_picture(slot),
+            (AddModel, Some(_)) => self.choose_model(),
+            (Screenshot, Some(_)) => self.choose_screenshot(),
             (Pack, Some(_)) => self.choose_path(Purpose::Pack),
             (Relocate, Some(editor)) => {
                 let (scene, path) = (Box::new(editor.scene().clone()), editor.path().cloned());

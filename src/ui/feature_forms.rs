@@ -5,7 +5,10 @@ use eframe::egui::{self, Ui};
 use super::widgets::{self, FITS, STRUCTURES, choice, fact, flag, form, number, optional_number, section};
 use crate::editor::Editor;
 use crate::geom::Outline;
-use crate::scene::{Earthworks, Feature, FeatureId, Fit, House, Overrides, Road, RoadClass, Structure};
+use crate::scene::{
+    Earthworks, Facade, Feature, FeatureId, Fit, House, HouseStyle, Overrides, Road, RoadClass, Roof, Structure,
+    Surface, Wood,
+};
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, id: FeatureId) {
     let (Some(before), ids) = (editor.scene().get(id).cloned(), &editor.selected.features) else { return };
@@ -41,6 +44,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, id: FeatureId) {
                 }
             }
             fact(ui, "Covers", area());
+            house_style(ui, &mut house.style);
         }
         Feature::Area(terrace) => {
             name(ui, &mut terrace.name);
@@ -60,7 +64,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, id: FeatureId) {
             road_structure(ui, road);
             fact(ui, "Length", units.length(surfaces.centrelines(id).fold(0.0, |sum, line| sum + line.length_m())));
         }
-        Feature::Wood(wood) => _ = name(ui, &mut wood.name),
+        Feature::Wood(wood) => {
+            name(ui, &mut wood.name);
+            wood_values(ui, wood);
+            fact(ui, "Covers", area());
+        }
         Feature::Guide(guide) => _ = name(ui, &mut guide.name),
     });
     if let (Feature::Road(road), Some((point, at))) = (&mut after, editor.selected.point.zip(editor.selected_point())) {
@@ -110,11 +118,12 @@ fn copy_changes(before: &Feature, after: &Feature, fit: Option<Fit>, target: &mu
     match (before, after, target) {
         (Feature::House(old), Feature::House(new), Feature::House(own)) => {
             own.fit = fit.unwrap_or(own.fit);
-            copy!(old, new, own: height, base, margin);
+            copy!(old, new, own: height, base, margin, style.roof, style.facade, style.wall_colour, style.roof_colour);
         }
+        (Feature::Wood(old), Feature::Wood(new), Feature::Wood(own)) => copy!(old, new, own: spacing, conifers),
         (Feature::Area(old), Feature::Area(new), Feature::Area(own)) => copy!(old, new, own: base),
         (Feature::Road(old), Feature::Road(new), Feature::Road(own)) => {
-            copy!(old, new, own: class, width, max_grade, smoothing, curved, existing, layer);
+            copy!(old, new, own: class, width, max_grade, smoothing, curved, existing, layer, surface, sidewalks);
             new.structure()
                 .filter(|_| new.structure() != old.structure())
                 .into_iter()
@@ -125,21 +134,35 @@ fn copy_changes(before: &Feature, after: &Feature, fit: Option<Fit>, target: &mu
 }
 
 pub fn road_standards(ui: &mut Ui, road: &mut Road) {
-    widgets::row(ui, "Class", |ui, label| {
-        let menu = egui::ComboBox::from_id_salt("class").selected_text(format!("{:?}", road.class));
-        let options = |ui: &mut Ui| {
-            RoadClass::ALL
-                .into_iter()
-                .for_each(|class| _ = ui.selectable_value(&mut road.class, class, format!("{class:?}")))
-        };
-        menu.show_ui(ui, options).response.labelled_by(label);
-    });
+    widgets::menu(ui, "Class", &mut road.class, &RoadClass::ALL, |class| format!("{class:?}"));
     let (width, grade, smoothing) = road.class.standards();
     choice(ui, "Line", &mut road.curved, &[(false, "Straight"), (true, "Curved")]);
     optional_number(ui, "Width", &mut road.width, width, Road::WIDTHS_M, " m");
     optional_number(ui, "Grade limit", &mut road.max_grade, grade, Road::GRADES_PERCENT, " %");
     optional_number(ui, "Smoothing", &mut road.smoothing, smoothing, Road::SMOOTHINGS_M, " m");
+    widgets::optional_menu(ui, "Surface", &mut road.surface, &[Surface::Asphalt, Surface::Gravel, Surface::Paving]);
+    choice(ui, "Sidewalks", &mut road.sidewalks, &[(None, "Auto"), (Some(true), "Yes"), (Some(false), "No")]);
     flag(ui, "Existing", &mut road.existing, "The DEM already holds this road: it lies on the ground as it is");
+}
+
+pub fn wood_values(ui: &mut Ui, wood: &mut Wood) {
+    number(ui, "Spacing", &mut wood.spacing, Wood::SPACINGS_M, " m");
+    number(ui, "Conifers", &mut wood.conifers, 0.0..=100.0, " %");
+}
+
+fn house_style(ui: &mut Ui, style: &mut HouseStyle) {
+    if let Some(model) = &style.model {
+        return fact(ui, "Model", model.clone());
+    }
+    widgets::optional_menu(ui, "Roof", &mut style.roof, &[Roof::Flat, Roof::Gabled, Roof::Hipped, Roof::Shed]);
+    widgets::optional_menu(
+        ui,
+        "Facade",
+        &mut style.facade,
+        &[Facade::Plaster, Facade::Brick, Facade::Timber, Facade::Stone, Facade::Glass],
+    );
+    widgets::optional_colour(ui, "Wall colour", &mut style.wall_colour);
+    widgets::optional_colour(ui, "Roof colour", &mut style.roof_colour);
 }
 
 fn road_structure(ui: &mut Ui, road: &mut Road) {

@@ -6,6 +6,7 @@ use eframe::egui::{self, Key, Modifiers, Ui};
 
 use super::commands::Command;
 use super::widgets::{self, Answer};
+use crate::project::SAMPLES;
 
 const GESTURES: [(&str, &str); 8] = [
     ("Orbit", "Right-drag, or Alt+drag"),
@@ -30,7 +31,13 @@ pub fn start_screen(ui: &mut Ui, recent: &[PathBuf]) -> Answer<Start> {
     ui.separator();
     ui.columns_const(|[new, old]| {
         new.strong("Start");
-        for command in [Command::New, Command::Open, Command::OpenSample(0), Command::Help] {
+        for command in
+            [Command::New, Command::Open, Command::Help].into_iter().chain((0..SAMPLES.len()).map(Command::OpenSample))
+        {
+            if command == Command::OpenSample(0) {
+                new.add_space(6.0);
+                new.strong("Samples");
+            }
             if new.link(command.label()).clicked() {
                 answer = Answer::Yes(Start::Run(command));
             }

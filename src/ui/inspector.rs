@@ -2,28 +2,59 @@
 
 use eframe::egui::Ui;
 
-use super::feature_forms::{self, road_standards};
+use super::commands::Command;
+use super::feature_forms::{self, road_standards, wood_values};
+use super::palette::Palette;
+use super::preferences::Preferences;
 use super::widgets::{self, FITS, choice, fact, flag, form, number, section};
+use super::{App, look};
 use crate::editor::{BrushKind, Editor, Mark, Snaps, ToolKind, ToolSettings};
+use crate::render::{Quality, Shot};
 use crate::scene::{Earthworks, Fit, House};
 use crate::terrain::Stroke;
 
-pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    ui.add_space(4.0);
-    match (editor.tool(), editor.selected.features.first()) {
-        (ToolKind::Select, None) => scene(ui, editor),
-        (ToolKind::Select, Some(&id)) => _ = ui.push_id(id, |ui| feature_forms::show(ui, editor, id)),
-        (kind, _) => {
-            tool(ui, kind, &mut editor.settings);
-            // The label in the viewport can lie behind the plot.
-            if let Some(Mark::Label(_, reading)) =
-                editor.marks().into_iter().find(|mark| matches!(mark, Mark::Label(..)))
-            {
-                section(ui, "Reading");
-                ui.monospace(reading);
+impl App {
+    pub(super) fn inspector(&mut self, ui: &mut Ui) {
+        let (Some(editor), mut preferences) = (&mut self.editor, self.preferences.clone()) else { return };
+        ui.add_space(4.0);
+        let command = match (editor.tool(), editor.selected.features.first()) {
+            (ToolKind::Select, None) => scene(ui, editor, &mut preferences),
+            (ToolKind::Select, Some(&id)) => {
+                ui.push_id(id, |ui| feature_forms::show(ui, editor, id));
+                None
             }
+            (ToolKind::House, _) => house_types(ui, editor, &mut self.palette),
+            (kind, _) => {
+                tool(ui, kind, &mut editor.settings);
+                // The label in the viewport can lie behind the plot.
+                if let Some(Mark::Label(_, reading)) =
+                    editor.marks().into_iter().find(|mark| matches!(mark, Mark::Label(..)))
+                {
+                    section(ui, "Reading");
+                    ui.monospace(reading);
+                }
+                None
+            }
+        };
+        if preferences != self.preferences {
+            self.change_preferences(|own| *own = preferences);
         }
+        command.into_iter().for_each(|command| self.run(command));
     }
+}
+
+fn house_types(ui: &mut Ui, editor: &mut Editor, palette: &mut Palette) -> Option<Command> {
+    house(ui, ToolKind::House, &mut editor.settings);
+    if let Some(kind) = palette.show(ui, editor, |kind| kind.style == editor.settings.house.style) {
+        editor.settings.house = kind;
+    }
+    let command = ui
+        .button(Command::AddModel.label())
+        .on_hover_text("Your own building, as glTF, GLB or OBJ")
+        .clicked()
+        .then_some(Command::AddModel);
+    snaps(ui, &mut editor.settings.snaps);
+    command
 }
 
 fn tool(ui: &mut Ui, kind: ToolKind, settings: &mut ToolSettings) {
@@ -40,6 +71,11 @@ fn tool(ui: &mut Ui, kind: ToolKind, settings: &mut ToolSettings) {
             ui.heading("Measure and section");
             ui.label("Click along a line for its length, grade and area, and a plot of the ground before and after.");
         }
+        ToolKind::Wood => {
+            ui.heading("New wood");
+            form(ui, "wood tool", |ui| wood_values(ui, &mut settings.wood));
+            ui.weak("Trees keep off roads, houses, water and cliffs.");
+        }
         ToolKind::Sculpt => return brush(ui, settings),
         _ => house(ui, kind, settings),
     }
@@ -50,10 +86,12 @@ fn house(ui: &mut Ui, kind: ToolKind, settings: &mut ToolSettings) {
     ui.heading("New house");
     form(ui, "house tool", |ui| {
         choice(ui, "Fit", &mut settings.fit, &FITS);
-        number(ui, "Height", &mut settings.house_height_m, House::HEIGHTS_M, " m");
+        number(ui, "Height", &mut settings.house.height, House::HEIGHTS_M, " m");
         if kind == ToolKind::House {
-            number(ui, "Length", &mut settings.house_size_m.x, 1.0..=500.0, " m");
-            number(ui, "Depth", &mut settings.house_size_m.y, 1.0..=500.0, " m");
+            let mut size_m = settings.house.size_m();
+            number(ui, "Length", &mut size_m.x, 1.0..=500.0, " m");
+            number(ui, "Depth", &mut size_m.y, 1.0..=500.0, " m");
+            settings.house.resize(size_m);
             number(ui, "Rotation", &mut settings.house_turn_degrees, -360.0..=360.0, "°");
             flag(ui, "Face roads", &mut settings.house_faces_road, "Near a road, turn to face it");
         }
@@ -95,7 +133,7 @@ fn snaps(ui: &mut Ui, snaps: &mut Snaps) {
     form(ui, "snaps", |ui| number(ui, "Grid step", &mut snaps.grid_m, 0.01..=1000.0, " m"));
 }
 
-fn scene(ui: &mut Ui, editor: &mut Editor) {
+fn scene(ui: &mut Ui, editor: &mut Editor, preferences: &mut Preferences) -> Option<Command> {
     ui.heading("Scene");
     let (terrain, units) = (editor.terrain().clone(), editor.settings.units);
     let size = terrain.extent().size() / units.metres();
@@ -117,7 +155,23 @@ fn scene(ui: &mut Ui, editor: &mut Editor) {
     if earthworks != editor.scene().earthworks {
         editor.stage("Change earthworks", |scene| scene.earthworks = earthworks);
     }
-    snaps(ui, &mut editor.settings.snaps);
+    section(ui, "Look");
+    let command = look::show(ui, editor);
     section(ui, "Display");
-    form(ui, "display", |ui| number(ui, "Detail error", &mut editor.max_error_px, 0.5..=32.0, " px"));
+    form(ui, "display", |ui| {
+        let qualities = [
+            (None, "Auto"),
+            (Some(Quality::Low), "Low"),
+            (Some(Quality::Medium), "Mid"),
+            (Some(Quality::High), "High"),
+        ];
+        choice(ui, "Quality", &mut preferences.quality, &qualities);
+        number(ui, "Detail error", &mut editor.max_error_px, 0.5..=32.0, " px");
+        for (label, side) in ["Screenshot width", "Screenshot height"].into_iter().zip(&mut preferences.screenshot_px) {
+            number(ui, label, side, 16.0..=Shot::MAX_SIDE_PX.into(), " px");
+            *side = side.round();
+        }
+    });
+    snaps(ui, &mut editor.settings.snaps);
+    command
 }

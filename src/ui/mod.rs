@@ -9,8 +9,10 @@ mod guide_dialogs;
 mod icons;
 mod input;
 mod inspector;
+mod look;
 mod outliner;
 mod overlay;
+mod palette;
 mod panels;
 mod path_dialog;
 mod plot;
@@ -20,12 +22,14 @@ mod viewport;
 mod widgets;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use eframe::egui;
 
 use crate::editor::{Editor, ToolKind};
-use crate::project::Job;
+use crate::project::{Assets, Job, Latest};
 use crate::render::Gpu;
+use crate::scene::Look;
 use crate::{Error, Result};
 use dialogs::Dialog;
 use files::{Action, Finished};
@@ -51,6 +55,8 @@ pub struct App {
     viewport: Viewport,
     outliner: outliner::Outliner,
     plot: plot::Plot,
+    palette: palette::Palette,
+    asset_loader: Latest<Look, Arc<Assets>>,
     preferences: Preferences,
     autosave: autosave::Autosave,
     dialog: Option<Dialog>,
@@ -77,7 +83,10 @@ pub fn run(file: Option<PathBuf>) -> Result<()> {
         .with_inner_size([1280.0, 720.0])
         .with_min_inner_size([800.0, 500.0])
         .with_app_id("hilltown");
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let mut options = eframe::NativeOptions { viewport, ..Default::default() };
+    if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
+        setup.device_descriptor = Arc::new(Gpu::requirements);
+    }
     eframe::run_native("Hilltown", options, Box::new(|creation| Ok(Box::new(App::new(creation, launch)?)))).map_err(
         |cause| {
             Error::invalid(format!(
@@ -106,6 +115,8 @@ impl App {
             launch,
             outliner: Default::default(),
             plot: Default::default(),
+            palette: Default::default(),
+            asset_loader: Default::default(),
             autosave: Default::default(),
             queued: None,
             context: creation.egui_ctx.clone(),
@@ -130,6 +141,7 @@ impl App {
     pub fn is_busy(&self) -> bool {
         self.job.is_some()
             || self.autosave.is_writing()
+            || self.asset_loader.is_working()
             || self.editor.as_ref().is_some_and(|editor| !editor.live().is_idle())
     }
 
@@ -170,7 +182,7 @@ impl App {
             egui::Panel::bottom("problems")
                 .frame(egui::Frame::NONE)
                 .show(ui, |ui| panels::problems(ui, editor, &mut self.notice));
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| inspector::show(ui, editor));
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.inspector(ui));
         });
     }
 
@@ -202,7 +214,7 @@ impl App {
             });
     }
 
-    fn waker(&self) -> impl Fn() + Send + 'static {
+    fn waker(&self) -> impl Fn() + Send + Sync + 'static {
         let context = self.context.clone();
         move || context.request_repaint()
     }
@@ -256,7 +268,10 @@ impl eframe::App for App {
         if !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused() {
             self.editor.iter_mut().for_each(Editor::commit_staged);
         }
-        egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, self.editor.as_mut(), is_blocked));
+        self.update_assets();
+        self.viewport.quality = self.preferences.quality;
+        egui::CentralPanel::no_frame()
+            .show(ui, |ui| self.viewport.show(ui, self.editor.as_mut(), &mut self.palette, is_blocked));
         self.show_dialog();
         self.update_window();
         // `logic` ran before this frame's edits, and must see them to start the autosave's clock.

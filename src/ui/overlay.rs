@@ -3,9 +3,9 @@
 use eframe::egui::{self, Color32, Painter, Pos2, Stroke};
 use glam::DVec3;
 
-use super::widgets;
 use crate::editor::{Emphasis, Mark, Units};
 use crate::lod::View;
+use crate::render::Legend;
 
 pub const ACCENT: Color32 = Color32::from_rgb(255, 176, 32);
 
@@ -106,7 +106,7 @@ pub fn compass_rect(viewport: egui::Rect) -> egui::Rect {
 
 /// True for the middle of the view.
 pub fn scale_bar(painter: &Painter, rect: egui::Rect, metres_per_point: f64, units: Units) {
-    let length = widgets::round_length(140.0 * metres_per_point / units.metres());
+    let length = crate::geom::round_length(140.0 * metres_per_point / units.metres());
     let (start, width) =
         (rect.left_bottom() + egui::vec2(16.0, -14.0), (length * units.metres() / metres_per_point) as f32);
     painter.rect_filled(
@@ -124,4 +124,33 @@ pub fn scale_bar(painter: &Painter, rect: egui::Rect, metres_per_point: f64, uni
         egui::FontId::proportional(12.0),
         Color32::WHITE,
     );
+}
+
+/// In the corner under the compass, with its highest value at the top.
+pub fn legend(painter: &Painter, rect: egui::Rect, legend: &Legend, units: Units) {
+    const ROW: f32 = 24.0;
+    let (corner, font) = (rect.right_top() + egui::vec2(-148.0, 76.0), egui::FontId::proportional(12.0));
+    let text = |offset: egui::Vec2, text: &str| {
+        painter.text(corner + offset, egui::Align2::LEFT_CENTER, text, font.clone(), Color32::WHITE)
+    };
+    let length = |metres: f64| format!("{} {}", (metres / units.metres() * 10.0).round() / 10.0, units.symbol());
+    let size = egui::vec2(136.0, ROW * if legend.contour_step_m.is_some() { 7.0 } else { 6.2 });
+    painter.rect_filled(egui::Rect::from_min_size(corner, size), 4.0, Color32::from_black_alpha(180));
+    text(egui::vec2(10.0, 14.0), legend.title);
+    let mut ramp = egui::Mesh::default();
+    for (row, (value, [red, green, blue])) in (0u32..).zip(legend.stops.into_iter().rev()) {
+        let y = 38.0 + ROW * row as f32;
+        [10.0, 28.0]
+            .into_iter()
+            .for_each(|x| ramp.colored_vertex(corner + egui::vec2(x, y), Color32::from_rgb(red, green, blue)));
+        ramp.indices.extend(
+            row.checked_sub(1).into_iter().flat_map(|above| [0, 1, 2, 1, 3, 2].map(|corner| 2 * above + corner)),
+        );
+        text(egui::vec2(36.0, y), &if legend.is_length { length(value) } else { format!("{value}%") });
+    }
+    painter.add(ramp);
+    legend
+        .contour_step_m
+        .into_iter()
+        .for_each(|step| _ = text(egui::vec2(10.0, size.y - 13.0), &format!("Contours: {}", length(step))));
 }

@@ -44,7 +44,7 @@ impl Axes {
         let (painter, font, colour) = (ui.painter(), FontId::proportional(11.0), ui.visuals().weak_text_color());
         painter.rect_filled(self.rect, 2.0, ui.visuals().extreme_bg_color);
         let ticks = |range: Range, count: f64| {
-            let step = widgets::round_length(range.length() / units.metres() / count);
+            let step = crate::geom::round_length(range.length() / units.metres() / count);
             let [first, last] = [range.low, range.high].map(|end| end / units.metres() / step);
             (first.ceil() as i64..=last as i64).map(move |i| {
                 (i as f64 * step * units.metres(), format!("{}", (i as f64 * step * 100.0).round() / 100.0))

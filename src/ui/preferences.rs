@@ -6,18 +6,34 @@ use serde::{Deserialize, Serialize};
 
 use crate::editor::Units;
 use crate::formats::StagedFile;
+use crate::render::Quality;
 use crate::{Error, Result};
 
 const FILE: &str = "preferences.ron";
 const RECENT_SCENES: usize = 8;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
     /// The latest first.
     pub recent: Vec<PathBuf>,
     pub is_light: bool,
     pub units: Units,
+    /// Instead of the one that suits the adapter.
+    pub quality: Option<Quality>,
+    pub screenshot_px: [f64; 2],
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            recent: Vec::new(),
+            is_light: false,
+            units: Units::default(),
+            quality: None,
+            screenshot_px: [3840.0, 2160.0],
+        }
+    }
 }
 
 impl Preferences {

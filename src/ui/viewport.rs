@@ -8,9 +8,10 @@ use eframe::egui_wgpu::RenderState;
 use glam::{DVec2, DVec3};
 
 use super::overlay;
+use super::palette::Palette;
 use crate::editor::{Editor, Input, Mount, ToolKind};
 use crate::lod::{Selection, View};
-use crate::render::{Gpu, Mode, Renderer, Statistics, Style};
+use crate::render::{Gpu, Mode, Quality, Renderer, Setting, Statistics, Style};
 
 /// How long a frame waits for an edit to be built, so that a small one shows in that same frame.
 const PATIENCE: Duration = Duration::from_millis(12);
@@ -28,6 +29,8 @@ enum Gesture {
 pub struct Viewport {
     pub rect: egui::Rect,
     pub mode: Mode,
+    /// Instead of the one that suits the adapter.
+    pub quality: Option<Quality>,
     pub shows_statistics: bool,
     /// The ground under the pointer.
     pub cursor: Option<DVec3>,
@@ -56,6 +59,7 @@ impl Viewport {
         Self {
             rect: egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(820.0, 660.0)),
             mode: Mode::Shaded,
+            quality: None,
             shows_statistics: false,
             cursor: None,
             state,
@@ -73,21 +77,21 @@ impl Viewport {
         DVec2::new(self.rect.width().into(), self.rect.height().into()).max(DVec2::ONE)
     }
 
-    pub fn show(&mut self, ui: &mut egui::Ui, editor: Option<&mut Editor>, is_blocked: bool) {
+    pub fn show(&mut self, ui: &mut egui::Ui, editor: Option<&mut Editor>, palette: &mut Palette, is_blocked: bool) {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::click_and_drag());
         self.rect = rect;
         let painter = ui.painter_at(rect);
         let Some(editor) = editor else { return };
         editor.camera.size_px = self.size();
         self.follow_pointer(ui, &response, editor, is_blocked);
+        editor.shows_natural_ground = self.mode == Mode::Natural;
         editor.refresh(PATIENCE);
 
         let (view, selection) = (editor.camera.view(), editor.frame().selection.clone());
-        let style = Style {
-            mode: self.mode,
-            frozen: editor.frozen_view.is_some(),
-            contours: editor.tool() == ToolKind::Sculpt,
-        };
+        let style = self.style(editor);
+        if self.renderer.use_assets(&editor.assets) | palette.draw_next(ui.ctx(), &mut self.renderer) {
+            self.drawn = None;
+        }
         self.render(&selection, view.magnified(ui.pixels_per_point().into()), style);
         painter.image(
             self.texture,
@@ -96,6 +100,7 @@ impl Viewport {
             egui::Color32::WHITE,
         );
         overlay::draw_marks(&painter, rect, &view, editor.marks());
+        style.legend().iter().for_each(|legend| overlay::legend(&painter, rect, legend, editor.settings.units));
         let middle = editor.middle_of_view();
         overlay::scale_bar(&painter, rect, view.metres_per_pixel(middle), editor.settings.units);
         if overlay::compass(ui, rect, editor.camera.yaw) {
@@ -111,6 +116,20 @@ impl Viewport {
                 rect.min + egui::vec2(14.0, 14.0),
                 notes.into_iter().flatten().collect::<Vec<String>>().join("\n"),
             );
+        }
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        self.renderer.gpu()
+    }
+
+    pub fn style(&self, editor: &Editor) -> Style {
+        Style {
+            mode: self.mode,
+            quality: self.quality.unwrap_or(self.gpu().usual_quality()),
+            setting: Setting::of(&editor.scene().look, editor.terrain()),
+            frozen: editor.frozen_view.is_some(),
+            contours: editor.tool() == ToolKind::Sculpt,
         }
     }
 
@@ -133,9 +152,9 @@ impl Viewport {
     }
 
     fn describe(&self, selection: &Selection) -> String {
-        let (Statistics { triangles, draw_calls, nodes }, time) = self.statistics;
+        let (Statistics { triangles, shadow_triangles, draw_calls, nodes }, time) = self.statistics;
         format!(
-            "{}\nframe      {:.1} ms of CPU\ntriangles  {triangles}\ndraw calls {draw_calls}\ntiles      {nodes}\nmemory     {} MiB of meshes",
+            "{}\nframe      {:.1} ms of CPU\ntriangles  {triangles}, and {shadow_triangles} for shadows\ndraw calls {draw_calls}\ntiles      {nodes}\nmemory     {} MiB of meshes",
             self.renderer.gpu().adapter.name,
             time.as_secs_f64() * 1000.0,
             selection.cached_bytes >> 20

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use eframe::egui::{self, Ui};
 
 use crate::editor::Units;
-use crate::scene::{Feature, FeatureId, Fit, Structure};
+use crate::scene::{Colour, Feature, FeatureId, Fit, Structure};
 
 /// What a dialog says after a frame.
 pub enum Answer<T> {
@@ -104,11 +104,7 @@ pub fn optional_number(
         if shown != value.unwrap_or(default) {
             *value = Some(shown);
         }
-        if value.is_none() {
-            ui.weak("auto");
-        } else if ui.small_button("Reset").clicked() {
-            *value = None;
-        }
+        reset_button(ui, value);
     });
 }
 
@@ -121,6 +117,45 @@ pub fn choice<T: PartialEq + Copy>(ui: &mut Ui, label: &str, value: &mut T, opti
         options.iter().for_each(|&(option, name)| is_clicked |= ui.selectable_value(value, option, name).clicked());
     });
     is_clicked
+}
+
+/// A choice among too many to show in a row.
+pub fn menu<T: PartialEq + Copy>(ui: &mut Ui, label: &str, value: &mut T, options: &[T], name: impl Fn(T) -> String) {
+    row(ui, label, |ui, id| {
+        let menu = egui::ComboBox::from_id_salt(label).selected_text(name(*value));
+        menu.show_ui(ui, |ui| options.iter().for_each(|&option| _ = ui.selectable_value(value, option, name(option))))
+            .response
+            .labelled_by(id);
+    });
+}
+
+/// One of some options, or else none, which leaves the choice to the program.
+pub fn optional_menu<T: PartialEq + Copy + std::fmt::Debug>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut Option<T>,
+    options: &[T],
+) {
+    let options: Vec<Option<T>> = [None].into_iter().chain(options.iter().copied().map(Some)).collect();
+    menu(ui, label, value, &options, |option| option.map_or("Auto".into(), |option| format!("{option:?}")));
+}
+
+pub fn optional_colour(ui: &mut Ui, label: &str, value: &mut Option<Colour>) {
+    row(ui, label, |ui, label| {
+        let mut shown = value.unwrap_or([200; 3]);
+        if ui.color_edit_button_srgb(&mut shown).labelled_by(label).changed() {
+            *value = Some(shown);
+        }
+        reset_button(ui, value);
+    });
+}
+
+fn reset_button<T>(ui: &mut Ui, value: &mut Option<T>) {
+    if value.is_none() {
+        ui.weak("auto");
+    } else if ui.small_button("Reset").clicked() {
+        *value = None;
+    }
 }
 
 pub const FITS: [(Fit, &str); 2] = [(Fit::Raise, "Raise"), (Fit::Flatten, "Flatten")];
@@ -151,10 +186,4 @@ pub fn count(count: usize, noun: &str) -> String {
 /// How lists name a feature.
 pub fn title(id: FeatureId, feature: &Feature) -> String {
     format!("{} {id} {}", sentence(&feature.noun()), feature.name()).trim_end().to_owned()
-}
-
-/// The largest of 1, 2, 5, 10 and so on that is at most `limit`.
-pub fn round_length(limit: f64) -> f64 {
-    let power = 10f64.powf(limit.log10().floor());
-    [5.0, 2.0].into_iter().map(|digit| digit * power).find(|&length| length <= limit).unwrap_or(power)
 }

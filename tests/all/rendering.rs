@@ -123,7 +123,7 @@ fn at_no_level_does_a_road_sink_or_a_house_float_by_more_than_the_allowed_pixels
                     .mesh
                     .vertices
                     .iter()
-                    .filter(|vertex| vertex.material == hilltown::models::Material::Building as u8);
+                    .filter(|vertex| vertex.material >= hilltown::models::Material::Masonry as u8);
                 let positions = vertices.map(|vertex| content.mesh.origin + vertex.position.as_dvec3());
                 let foot =
                     positions.filter(|at| at.truncate().distance(corner) < 0.01).min_by(|a, b| a.z.total_cmp(&b.z));
@@ -178,7 +178,7 @@ fn a_frozen_selection_shows_only_what_its_own_view_saw() {
     let selection = select(&mut Streamer::default(), &built, &random_view(&built, &mut Rng::with_seed(3)));
     let above = View::looking(DVec3::new(750.0, 580.0, 3000.0), DVec3::new(750.0, 580.0, 0.0), SIZE);
     let nodes = [false, true]
-        .map(|frozen| renderer.draw(&selection, &above, Style { mode: Mode::Lod, frozen, contours: false }).nodes);
+        .map(|frozen| renderer.draw(&selection, &above, Style { mode: Mode::Lod, frozen, ..Style::default() }).nodes);
     assert_eq!(nodes, [selection.nodes.len(), selection.nodes.iter().filter(|node| node.in_view).count()]);
     assert!(nodes[1] < nodes[0]);
 }

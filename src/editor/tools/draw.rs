@@ -6,7 +6,7 @@ use super::{Bench, Effect, Input, ToolKind};
 use crate::editor::snapping::Aim;
 use crate::editor::{Emphasis, Mark, Units, actions, junctions};
 use crate::geom::{Outline, Rect, plane};
-use crate::scene::{Area, Feature, FeatureId, House, Road, Scene};
+use crate::scene::{Area, Feature, FeatureId, House, Road, Scene, Wood};
 
 pub struct Draw {
     pub kind: ToolKind,
@@ -40,7 +40,7 @@ impl Draw {
     }
 
     fn is_outline(&self) -> bool {
-        matches!(self.kind, ToolKind::Footprint | ToolKind::Area)
+        matches!(self.kind, ToolKind::Footprint | ToolKind::Area | ToolKind::Wood)
     }
 
     pub fn handle(&mut self, input: Input, bench: &Bench) -> Effect {
@@ -109,8 +109,9 @@ impl Draw {
             }
             (ToolKind::Road, _) => Road { points: Road::through(points).points, ..settings.road.clone() }.into(),
             _ if Outline::from_rings(std::slice::from_ref(&points)).0.area() < 0.01 => return None,
+            (ToolKind::Wood, _) => Wood { outline: vec![points], ..settings.wood.clone() }.into(),
             (ToolKind::Area, _) => Area { outline: vec![points], ..Area::default() }.into(),
-            _ => House { height: settings.house_height_m, ..House::new(vec![points], settings.fit) }.into(),
+            _ => House { height: settings.house.height, ..House::new(vec![points], settings.fit) }.into(),
         };
         feature.check().ok()?;
         let name = format!("{} {}", if self.extends.is_some() { "Extend" } else { "Draw" }, feature.noun());

@@ -4,8 +4,8 @@ use glam::DVec2;
 
 use super::{Bench, Effect, Input};
 use crate::editor::junctions;
-use crate::geom::{Rect, plane};
-use crate::scene::{Feature, House};
+use crate::geom::Rect;
+use crate::scene::Feature;
 
 /// A house this near a road turns its long side to it.
 const FRONTAGE_M: f64 = 22.0;
@@ -19,7 +19,7 @@ pub fn handle(input: Input, bench: &mut Bench) -> Effect {
     }
     let settings = &*bench.settings;
     let with_house = bench.ground_point().and_then(|point| {
-        let (middle, half) = (settings.snaps.on_grid(point.truncate()), settings.house_size_m / 2.0);
+        let (middle, half) = (settings.snaps.on_grid(point.truncate()), settings.house.size_m() / 2.0);
         let frontage = junctions::frontage(bench.scene, bench.ground, middle, half.y + FRONTAGE_M)
             .filter(|_| settings.house_faces_road);
         let ((along, gap_m), own_turn) = (
@@ -28,19 +28,18 @@ pub fn handle(input: Input, bench: &mut Bench) -> Effect {
         );
         let (turn, front_m) = (along.rotate(own_turn), half.dot(own_turn.perp().abs()));
         let middle = middle + along.perp() * (front_m + SETBACK_M - gap_m).max(0.0);
-        let ring =
-            Rect { min: -half, max: half }.corners().map(|corner| plane::to_millimetres(middle + turn.rotate(corner)));
         // The pointer is still on the house that it has just placed, or this is a double-click.
         let mut near = bench.ground.surfaces.features_near(Rect::at(middle)).into_iter().chain(bench.scene.newest());
         if near.any(|id| {
             bench.scene.get(id).is_some_and(|other| {
-                other.bounds().centre().distance(middle) < 1.0 && matches!(other, Feature::House(_))
+                other.bounds().centre().distance(middle) < half.min_element() / 2.0
+                    && matches!(other, Feature::House(_))
             })
         }) {
             return None;
         }
         let mut scene = bench.scene.clone();
-        scene.add(House { height: settings.house_height_m, ..House::new(vec![ring.to_vec()], settings.fit) });
+        scene.add(settings.house.placed(middle, turn, settings.fit));
         Some(scene)
     });
     match (input, with_house) {

@@ -13,7 +13,8 @@ use super::layers::{self, Layers};
 use super::{Mark, Selected, Snaps, Units, picking};
 use crate::ground::Ground;
 use crate::lod::View;
-use crate::scene::{FeatureId, Fit, House, Road, Scene};
+use crate::models::HouseType;
+use crate::scene::{FeatureId, Fit, Road, Scene, Wood};
 
 /// How near the pointer must come to a handle or a road, in pixels.
 const REACH_PX: f64 = 10.0;
@@ -25,6 +26,7 @@ pub enum ToolKind {
     Footprint,
     Area,
     Road,
+    Wood,
     Sculpt,
     Measure,
 }
@@ -53,8 +55,9 @@ pub enum Input {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolSettings {
     pub fit: Fit,
-    pub house_size_m: DVec2,
-    pub house_height_m: f64,
+    pub house: HouseType,
+    /// A new wood is this one with an outline.
+    pub wood: Wood,
     /// From east, or from the road that it faces.
     pub house_turn_degrees: f64,
     pub house_faces_road: bool,
@@ -72,8 +75,8 @@ impl Default for ToolSettings {
         let road = Road { curved: true, ..Road::default() };
         Self {
             fit: Fit::Raise,
-            house_size_m: DVec2::new(12.0, 8.0),
-            house_height_m: House::DEFAULT_HEIGHT_M,
+            house: HouseType::built_in()[0].clone(),
+            wood: Wood::default(),
             house_turn_degrees: 0.0,
             house_faces_road: true,
             brush: BrushKind::Raise,

@@ -124,9 +124,15 @@ pub(super) struct Section {
 pub struct Pavement {
     pub(super) sections: Vec<Section>,
     pub(super) field: Field,
+    /// The sections at which people cross.
+    pub crossings: Vec<usize>,
 }
 
 impl Pavement {
+    pub fn axis(&self) -> impl Iterator<Item = (DVec2, DVec2)> + '_ {
+        self.sections.iter().map(|section| (section.at, section.forward))
+    }
+
     pub fn height(&self, at: DVec2, natural: f64) -> f64 {
         let Some([from, to]) = self.sections_around(at) else { return self.field.height(at, natural) };
         let (past, short) = ((at - from.at).dot(from.forward).max(0.0), (to.at - at).dot(to.forward).max(0.0));

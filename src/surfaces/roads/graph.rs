@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::stretch::{Plan, Standard, Stretch, StretchId};
 use super::{Dirty, Network};
 use crate::scene::{Earthworks, FeatureId, Road, RoadPoint, Structure};
+use crate::surfaces::Finish;
 use crate::terrain::Terrain;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -65,7 +66,7 @@ impl Member {
             same
         });
         let standard = Standard {
-            half_width_m: road.width_m() / 2.0,
+            finish: Finish::of(road),
             max_grade: road.max_grade_percent() / 100.0,
             smoothing_m: road.smoothing_m(),
             curved: road.curved,

@@ -39,7 +39,13 @@ pub fn build(network: &Network, id: StretchId, terrain: &Terrain) -> Part {
         let pieces = pieces.map(|(first, last)| pave(network, stretch, first, last, kind_of(first), terrain));
         let corners = corners::find(network, id).into_iter().map(|Corner { ring, open, station }| {
             let field = Field::gather(network, stretch.cluster_at(station), Rect::of(ring.iter().copied()), PASSES - 2);
-            draft(stretch, Kind::Junction, Pavement { sections: Vec::new(), field }, ring, vec![open])
+            draft(
+                stretch,
+                Kind::Junction,
+                Pavement { sections: Vec::new(), field, crossings: Vec::new() },
+                ring,
+                vec![open],
+            )
         });
         let shapes = pieces.chain(corners).map(|draft| draft.finish(terrain));
         part.shapes = shapes.filter(|shape| shape.influence().overlaps(terrain.extent())).map(Arc::new).collect();
@@ -52,7 +58,7 @@ pub fn build(network: &Network, id: StretchId, terrain: &Terrain) -> Part {
 
 fn draft(stretch: &Stretch, kind: Kind, pavement: Pavement, ring: Ring, open_edges: Vec<Vec<DVec2>>) -> Draft {
     let (rank, top) = match kind {
-        _ if stretch.is_existing() => (Rank::Existing, Top::Natural),
+        _ if stretch.is_existing() => (Rank::Existing, Top::Natural(Pavement { field: Field::default(), ..pavement })),
         Kind::Junction => (Rank::Junction, Top::Paved(pavement)),
         _ => (Rank::Road, Top::Paved(pavement)),
     };
@@ -64,6 +70,7 @@ fn draft(stretch: &Stretch, kind: Kind, pavement: Pavement, ring: Ring, open_edg
         rings: vec![ring],
         open_edges,
         earthworks: stretch.plan.standard.earthworks,
+        finish: Some(stretch.plan.standard.finish),
     }
 }
 
@@ -120,7 +127,34 @@ fn pave(network: &Network, stretch: &Stretch, first: usize, last: usize, kind: K
         Section { at: station.at, forward: station.forward, height, blend, field_height }
     };
     let sections = (first..=last).map(section).collect();
-    draft(stretch, kind, Pavement { sections, field }, ring, open_edges)
+    let zone = stretch
+        .meeting
+        .zone_at(first)
+        .or(stretch.meeting.zone_at(first + 1))
+        .filter(|_| kind == Kind::Junction)
+        .map(|zone| &stretch.meeting.zones[zone]);
+    // The ends of the stretch that lie in this junction, each as its arms.
+    let nodes = || {
+        [0, 1]
+            .into_iter()
+            .filter(|end| zone.is_some_and(|zone| zone.contains(&(end * stretch.last()))))
+            .map(|end| network.arms(stretch.plan.ends()[end]))
+    };
+    let is_crossroads = nodes().any(|arms| arms.filter(|(_, arm)| arm.plan.standard.finish.has_lines).count() > 2);
+    let blend = &stretch.meeting.blend;
+    let leaves_core = |i: usize| (blend[i] > 0.7) != (blend[i + 1] > 0.7);
+    let crossings = (first..last)
+        .filter(|&i| is_crossroads && leaves_core(i))
+        .map(|i| i - first + usize::from(blend[i] > 0.7))
+        .collect();
+    let mut draft = draft(stretch, kind, Pavement { sections, field, crossings }, ring, open_edges);
+    // Lines carry on round a tight bend, into the next road and past a driveway.
+    let is_neighbour = |other: StretchId| !is_crossroads && nodes().flatten().any(|(arm, _)| arm.stretch == other);
+    let mut links = stretch.meeting.links.iter().filter(|link| zone.is_some_and(|zone| zone.contains(&link.station)));
+    if links.any(|link| network.stretches[&link.other].plan.standard.finish.has_lines && !is_neighbour(link.other)) {
+        draft.finish.iter_mut().for_each(|finish| finish.has_lines = false);
+    }
+    draft
 }
 
 fn span(network: &Network, stretch: &Stretch, first: usize, last: usize) -> Span {
@@ -166,6 +200,7 @@ fn span(network: &Network, stretch: &Stretch, first: usize, last: usize) -> Span
         feature: stretch.plan.road,
         structure: stretch.structure(),
         half_width_m: stretch.half_width(),
+        finish: stretch.plan.standard.finish,
         points,
         ends,
     }

@@ -13,7 +13,7 @@ use super::profile;
 use crate::geom::Rect;
 use crate::geom::plane::Segment;
 use crate::scene::{Earthworks, FeatureId, RoadPoint, Structure};
-use crate::surfaces::Part;
+use crate::surfaces::{Finish, Part};
 use crate::terrain::Terrain;
 
 /// Depends on the order of edits, so it must never decide a result.
@@ -25,7 +25,7 @@ pub const PASSES: usize = 4;
 /// The settings that a road gives all its stretches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Standard {
-    pub half_width_m: f64,
+    pub finish: Finish,
     /// Rise over run.
     pub max_grade: f64,
     pub smoothing_m: f64,
@@ -117,7 +117,7 @@ impl Stretch {
     }
 
     pub fn half_width(&self) -> f64 {
-        self.plan.standard.half_width_m
+        self.plan.standard.finish.half_width_m
     }
 
     /// The grade that profiles aim for: smoothing afterwards overshoots by up to 7%.

@@ -1,0 +1,52 @@
+// Sunlight with its shadows, and the light of the sky where nothing stands in its way.
+
+fn unshadowed(position: vec3<f32>, normal: vec3<f32>) -> f32 {
+    for (var cascade = 1u; cascade <= frame.cascades; cascade++) {
+        let texel = frame.shadow_texels[cascade - 1u];
+        let at = (frame.shadow_from_relative[cascade] * vec4(position + (normal * 1.6 + frame.sun) * texel, 1.0)).xyz;
+        let reach = max(abs(at.x), abs(at.y));
+        if reach < 0.99 {
+            let uv = at.xy * vec2(0.5, -0.5) + 0.5;
+            let step = vec2(0.75, 0.3) / f32(textureDimensions(shadows).x);
+            let lit = textureSampleCompareLevel(shadows, comparing, uv + step, cascade, at.z)
+                + textureSampleCompareLevel(shadows, comparing, uv - step, cascade, at.z)
+                + textureSampleCompareLevel(shadows, comparing, uv + vec2(step.y, -step.x), cascade, at.z)
+                + textureSampleCompareLevel(shadows, comparing, uv - vec2(step.y, -step.x), cascade, at.z);
+            return mix(lit / 4.0, 1.0, select(0.0, smoothstep(0.8, 0.99, reach), cascade == frame.cascades));
+        }
+    }
+    return 1.0;
+}
+
+// Asks the map from above, at points on a spiral, whether anything rises over them.
+fn open_sky(position: vec3<f32>, normal: vec3<f32>) -> f32 {
+    let overhead = frame.shadow_from_relative[0];
+    let centre = (overhead * vec4(position, 1.0)).xy;
+    let strength = smoothstep(0.95, 0.7, max(abs(centre.x), abs(centre.y)));
+    if frame.cascades == 0u || strength == 0.0 {
+        return 1.0;
+    }
+    var open = 0.0;
+    var way = vec2(1.0, 0.0);
+    for (var tap = 0u; tap < frame.ambient_taps; tap++) {
+        let radius = 0.4 + 2.2 * (f32(tap) + 0.5) / f32(frame.ambient_taps);
+        let offset = vec3(way * radius + normal.xy * (radius + 0.3), 1.2 + radius);
+        let at = (overhead * vec4(position + offset, 1.0)).xyz;
+        open += textureSampleCompareLevel(shadows, comparing, at.xy * vec2(0.5, -0.5) + 0.5, 0, at.z);
+        way = vec2(-0.7374 * way.x - 0.6755 * way.y, 0.6755 * way.x - 0.7374 * way.y);
+    }
+    return 1.0 - strength * 0.62 * (1.0 - open / f32(frame.ambient_taps));
+}
+
+// `wrap` lets light round to the side that faces away, as it comes through leaves.
+fn light(position: vec3<f32>, normal: vec3<f32>, wrap: f32) -> vec3<f32> {
+    let facing = saturate((dot(normal, frame.sun) + wrap) / (1.0 + wrap));
+    var direct = vec3(0.0);
+    if facing > 0.0 {
+        direct = frame.sunlight * facing * unshadowed(position + frame.sun * wrap * 2.0, normal);
+    }
+    let sky = mix(frame.horizon, frame.zenith, 0.45) * 0.74 + frame.sunlight * 0.04;
+    let bounced = (frame.sunlight * saturate(frame.sun.z) + sky) * vec3(0.19, 0.18, 0.13);
+    let open = open_sky(position, normal);
+    return direct * (0.7 + 0.3 * open) + mix(bounced, sky, 0.5 + 0.5 * normal.z) * open;
+}
