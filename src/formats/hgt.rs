@@ -9,7 +9,7 @@ use glam::{DAffine2, DVec2, UVec2};
 use super::DemFile;
 use crate::error::ensure;
 use crate::scene::HeightUnit;
-use crate::terrain::{Crs, Raster};
+use crate::terrain::Crs;
 use crate::{Error, Result};
 
 /// One byte more than the largest tile, so that an archive cannot unpack without end.
@@ -38,14 +38,12 @@ pub fn read(path: &Path) -> Result<DemFile> {
         "is not a whole SRTM tile of 1201 or 3601 samples a side"
     );
     let samples = bytes.rchunks(2 * side).flat_map(|row| row.as_chunks().0).map(|&sample| i16::from_be_bytes(sample));
-    let raster = Raster {
-        size: UVec2::splat(side as u32),
-        heights: samples.map(|z| if z == i16::MIN { f32::NAN } else { f32::from(z) }).collect(),
-        world_from_sample: DAffine2::from_scale_angle_translation(DVec2::splat(1.0 / (side - 1) as f64), 0.0, corner),
-        crs: Some(Crs::WGS84),
-        geo_keys: None,
-    };
-    Ok(DemFile { raster, is_placed: true, white: None, has_unknown_units: false, height_unit: Some(HeightUnit::Metre) })
+    let mut file = DemFile::new(UVec2::splat(side as u32), samples.map(f32::from).collect());
+    file.raster.world_from_sample =
+        DAffine2::from_scale_angle_translation(DVec2::splat(1.0 / (side - 1) as f64), 0.0, corner);
+    (file.is_placed, file.raster.crs, file.height_unit) = (true, Some(Crs::WGS84), Some(HeightUnit::Metre));
+    file.take_as_heights(1.0, 0.0);
+    Ok(file)
 }
 
 /// The longitude and latitude of the south-west corner.

@@ -1,6 +1,9 @@
 //! Files in and out, one module for each format. Errors say what is wrong; callers add the file's name.
 
 mod atomic;
+mod companions;
+mod crs_in;
+mod dem;
 pub mod geojson_in;
 pub mod geojson_out;
 mod geotiff_in;
@@ -10,36 +13,29 @@ pub mod image;
 mod import;
 mod model_in;
 pub mod osm;
+mod picture;
 pub mod ply;
 mod tags;
+mod voids;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 pub use atomic::StagedFile;
+pub use companions::companions;
+pub use dem::DemFile;
 pub use import::{Import, ImportOptions, Report};
 pub use model_in::{MODEL_EXTENSIONS, read_model};
+pub use picture::{PICTURE_EXTENSIONS, Picture, read_picture};
 
-use crate::scene::HeightUnit;
-use crate::terrain::Raster;
+use crate::error::ensure;
 use crate::{Error, Progress, Result};
+
+const MAX_TEXT_BYTES: u64 = 1 << 30;
 
 pub const DEM_EXTENSIONS: [&str; 6] = ["tif", "tiff", "png", "bmp", "hgt", "zip"];
 pub const FEATURE_EXTENSIONS: [&str; 7] = ["geojson", "json", "osm", "pbf", "xml", "gz", "bz2"];
-
-/// A DEM file as it is stored.
-pub struct DemFile {
-    pub raster: Raster,
-    /// Whether the file says where its samples lie. If not, they are one unit apart.
-    pub is_placed: bool,
-    /// The value of white, if the samples are shades of grey rather than heights.
-    pub white: Option<f32>,
-    /// Set if the coordinates are not metres on the ground, in a system that has no known EPSG code.
-    pub has_unknown_units: bool,
-    /// The unit of the heights, if the file names one.
-    pub height_unit: Option<HeightUnit>,
-}
 
 /// In lower case.
 pub fn extension(path: &Path) -> String {
@@ -74,10 +70,37 @@ fn decoded(bytes: impl Read) -> impl Read {
     encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
+fn read_decoded(path: &Path) -> Result<Vec<u8>> {
+    let read = || {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        ensure!(length <= MAX_TEXT_BYTES, "is over the limit of 1 GiB for a text file");
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(length as usize + 1).map_err(|_| out_of_memory())?;
+        decoded(file.take(MAX_TEXT_BYTES)).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    read().map_err(|error: Error| error.in_file(path))
+}
+
 pub fn read_text(path: &Path) -> Result<String> {
-    let mut text = String::new();
-    File::open(path)
-        .and_then(|file| decoded(file).read_to_string(&mut text))
-        .map_err(|cause| Error::file(path, cause))?;
-    Ok(text)
+    String::from_utf8(read_decoded(path)?).map_err(|error| {
+        let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
+        Error::file(path, format!("line {line} is not UTF-8 text; save the file as UTF-8"))
+    })
+}
+
+/// For files in which only numbers and keywords count, so that a title may be in any code page.
+fn read_loose_text(path: &Path) -> Result<String> {
+    let text = String::from_utf8(read_decoded(path)?);
+    Ok(text.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+}
+
+fn out_of_memory() -> Error {
+    Error::invalid("needs more memory than there is")
+}
+
+/// Memory that is not touched until it is filled, and that is refused with a message if there is none.
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
+    bytemuck::allocation::try_zeroed_vec(count).map_err(|()| out_of_memory())
 }

@@ -74,7 +74,7 @@ pub fn load(
 
 /// Adds what the scene says about a file to what the file says itself.
 fn interpret(file: DemFile, dem: &Dem, warnings: &mut Vec<String>) -> Result<Raster> {
-    let DemFile { mut raster, is_placed, white, has_unknown_units, height_unit } = file;
+    let DemFile { mut raster, is_placed, white, has_unknown_units, height_unit, .. } = file;
     if !is_placed {
         ensure!(dem.files.len() == 1, "does not say where it lies, so it cannot be joined with other files");
         ensure!(dem.cell_size.is_some(), "does not say how far apart its samples are; give a cell size (--cell-size)");

@@ -67,6 +67,20 @@ impl HeightUnit {
         }
     }
 
+    /// The unit that is this many metres long.
+    pub fn of_length(metres: f64) -> Option<Self> {
+        [Self::Metre, Self::Foot, Self::SurveyFoot].into_iter().find(|unit| (unit.metres() - metres).abs() < 1e-8)
+    }
+
+    /// PROJ's name for it.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Metre => "m",
+            Self::Foot => "ft",
+            Self::SurveyFoot => "us-ft",
+        }
+    }
+
     pub fn metres(self) -> f64 {
         match self {
             Self::Metre => 1.0,

@@ -113,7 +113,7 @@ fn add_primitive(part: &mut PropPart, primitive: &Primitive, transform: Mat4, bu
     let triangles: Vec<[u32; 3]> = match primitive.mode() {
         Mode::Triangles => order.as_chunks().0.to_vec(),
         Mode::TriangleStrip => runs.map(|(i, &[a, b, c])| if i % 2 == 0 { [a, b, c] } else { [b, a, c] }).collect(),
-        Mode::TriangleFan => runs.map(|(_, &[_, b, c])| [order[0], b, c]).collect(),
+        Mode::TriangleFan => order.array_windows().map(|&[_, b, c]| [order[0], b, c]).collect(),
         _ => Vec::new(),
     };
     let is_mirrored = transform.determinant() < 0.0;
