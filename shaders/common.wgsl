@@ -61,10 +61,11 @@ const ASPHALT = 4u;
 const GRAVEL = 5u;
 const PAVING = 6u;
 const WALL = 7u;
-const MASONRY = 10u;
+
 const LEAVES = 13u;
 // From here on they are a building's walls.
 const PLASTER = 14u;
+const BASEMENT = 23u;
 
 // Four unrelated values from 0 to 1.
 fn noise(at: vec2<f32>) -> vec4<f32> {

@@ -29,7 +29,8 @@ fn terrain_colour(position: vec3<f32>, lift: f32, normal: vec3<f32>) -> vec3<f32
     let uv = vec3(position.xy * frame.ground_uv.z + frame.ground_uv.xy, -height * frame.ground_uv.z);
     let broad = noise(at / 2048.0) - 0.5;
     let patches = noise(vec2(at.x + at.y, at.y - at.x) / 128.0) - 0.5;
-    let choice = saturate(0.45 + 1.6 * patches.z);
+    // From afar the finer copy would show as a grid.
+    let choice = saturate(0.45 + 1.6 * patches.z + smoothstep(0.02, 0.08, length(fwidth(uv.xy))));
     let steepness = 1.0 - normal.z + 0.09 * patches.w + 0.08 * broad.w;
     let is_earthwork = smoothstep(0.03, 0.25, abs(lift)) * smoothstep(0.02, 0.10, 1.0 - normal.z);
     let cut = select(0.0, is_earthwork, lift < 0.0);
@@ -44,7 +45,7 @@ fn terrain_colour(position: vec3<f32>, lift: f32, normal: vec3<f32>) -> vec3<f32
     if bare > 0.01 {
         colour = mix(colour, untiled(1u, uv.xy, choice) * (1.0 + beach * vec3(1.2, 1.5, 1.5)), bare);
     }
-    let stony = max(smoothstep(0.22, 0.33, steepness + 0.3 * saturate(alpine)) * (1.0 - is_earthwork), cut * smoothstep(1.2, 3.5, -lift + 2.0 * patches.w));
+    let stony = max(smoothstep(0.22, 0.33, steepness + 0.3 * saturate(alpine)) * f32(abs(lift) < 0.001 || lift > 0.0 && normal.z < 0.6), cut * smoothstep(1.2, 3.5, -lift + 2.0 * patches.w));
     if stony > 0.01 {
         colour = mix(colour, rock(uv, normal, choice) * (1.0 + 0.7 * patches.x), stony);
     }

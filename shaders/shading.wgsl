@@ -89,7 +89,7 @@ fn mesh_fragment(surface: Surface) -> @location(0) vec4<f32> {
         }
     } else {
         let is_foundation = material >= PLASTER && lift < 0.0;
-        let texel = textureSample(materials, repeating, surface.uv, select(material, MASONRY, is_foundation));
+        let texel = textureSample(materials, repeating, surface.uv, select(material, BASEMENT, is_foundation));
         colour = texel.rgb * mix(vec3(1.0), surface.tint, texel.a * f32(!is_foundation));
     }
     return finish(surface, normal, colour, material < WALL, f32(material == LEAVES) * 0.4);

@@ -41,6 +41,8 @@ pub mod ground;
 
 pub mod models;
 
+pub mod design;
+
 pub mod lod;
 
 pub mod formats;

@@ -6,7 +6,7 @@ use super::tools::{Tool, describe};
 use super::{Editor, Selected, junctions, layers};
 use crate::geom::{Range, Rect, plane};
 use crate::ground::Ground;
-use crate::scene::{Feature, FeatureId, Road, RoadPoint, Scene};
+use crate::scene::{Feature, FeatureId, Fit, House, Road, RoadPoint, Scene};
 
 /// Features moved as a whole. Roads that join one of them follow it at the junction.
 pub(super) fn transformed(scene: &Scene, ground: &Ground, ids: &[FeatureId], transform: DAffine2) -> Scene {
@@ -116,6 +116,14 @@ impl Editor {
             DAffine2::from_translation(shift),
         );
         self.edit(format!("Nudge {}", describe(self.scene(), &self.selected.features)), |scene| *scene = moved);
+    }
+
+    /// The selected areas and flattened houses.
+    pub fn selected_pads(&self) -> Vec<FeatureId> {
+        let is_pad = |id: &FeatureId| {
+            matches!(self.scene().get(*id), Some(Feature::Area(_) | Feature::House(House { fit: Fit::Flatten, .. })))
+        };
+        self.selected.features.iter().copied().filter(is_pad).collect()
     }
 
     /// The only selected road, and its selected point.

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::Editor;
+use super::tools::Tool;
 use crate::geom::{Outline, plane};
 use crate::scene::{Area, Feature, FeatureId, Fit, House};
 use crate::surfaces::{Problem, Trouble};
@@ -67,12 +68,20 @@ impl Editor {
     pub fn fix_name(&self, problem: &Problem) -> Option<&'static str> {
         match problem.trouble {
             Trouble::OnRoad { .. } | Trouble::Overlaps { .. } => Some("Move clear"),
+            Trouble::TooSteep { .. } if self.scene().road(problem.feature).is_some_and(|road| !road.driveway) => {
+                Some("Reroute")
+            }
             _ => self.fix_for(problem).map(|(name, _)| name),
         }
     }
 
     /// Returns false if it found no way.
     pub fn fix(&mut self, problem: &Problem) -> bool {
+        if self.fix_name(problem) == Some("Reroute") {
+            self.select(Vec::new());
+            self.tool = Tool::Reroute(problem.feature, problem.at);
+            return true;
+        }
         let Some((name, fixed)) = self.fix_for(problem) else { return false };
         self.edit(name, |scene| match fixed {
             Some(feature) => scene.put(problem.feature, feature),

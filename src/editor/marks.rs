@@ -10,7 +10,7 @@ use crate::scene::{Feature, FeatureId, Scene};
 use crate::terrain::Terrain;
 
 /// More outlines than this cost more than they tell.
-const MAX_OUTLINED: usize = 500;
+pub const MAX_OUTLINED: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Emphasis {

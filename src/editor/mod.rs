@@ -3,10 +3,11 @@
 mod actions;
 mod camera;
 mod fixes;
-mod junctions;
+
 mod layers;
 mod marks;
 mod picking;
+mod planning;
 mod profile;
 mod snapping;
 mod tools;
@@ -26,6 +27,7 @@ pub use snapping::Snaps;
 pub use tools::{BrushKind, Input, ToolKind, ToolSettings};
 pub use units::Units;
 
+use crate::design::junctions;
 use crate::geom::Rect;
 use crate::ground::Ground;
 use crate::lod::{DEFAULT_MAX_ERROR_PX, View};
@@ -66,6 +68,8 @@ pub struct Editor {
     /// What was last asked for, to sketch while it is being built.
     wanted: Scene,
     live: Live,
+    /// While a design tool has something to ask.
+    planner: Option<planning::Planner>,
     waker: Waker,
     frame: Frame,
 }
@@ -92,6 +96,7 @@ impl Editor {
             settings: ToolSettings::default(),
             max_error_px: DEFAULT_MAX_ERROR_PX,
             frozen_view: None,
+            planner: None,
             assets: Arc::default(),
             waker,
             shows_natural_ground: false,
@@ -156,6 +161,7 @@ impl Editor {
 
     /// Asks for the current scene and view. If they are new, waits up to `patience`, so that a small edit shows at once.
     pub fn refresh(&mut self, patience: Duration) {
+        self.plan();
         let scene = self.filter.visible(self.history.scene(), &self.layers);
         let draft = self
             .staged
@@ -178,6 +184,10 @@ impl Editor {
     /// Blocks until the frame shows everything in full detail.
     pub fn finish_building(&mut self) {
         self.refresh(Duration::ZERO);
+        while self.is_planning() {
+            std::thread::sleep(Duration::from_millis(1));
+            self.refresh(Duration::ZERO);
+        }
         self.frame = self.live.finish();
     }
 
@@ -219,7 +229,7 @@ impl Editor {
         let points =
             self.selected.features.first().and_then(|&id| scene.get(id)).map_or(0, |feature| feature.points().count());
         self.selected.point = self.selected.point.filter(|&point| point < points);
-        (self.tool, self.draft) = (Tool::new(self.tool.kind()), None);
+        (self.tool, self.draft, self.planner) = (Tool::new(self.tool.kind()), None, None);
     }
 
     /// Undoes or redoes until this many steps are done.
@@ -236,15 +246,20 @@ impl Editor {
     pub fn choose_tool(&mut self, kind: ToolKind) {
         if self.is_mid_gesture() {
             self.input(Input::Confirm);
+            self.plan();
         }
         (self.tool, self.draft) = (Tool::new(kind), None);
+        if let Tool::Streets(streets) = &mut self.tool {
+            streets.roads =
+                self.selected.features.iter().copied().filter(|&id| self.history.scene().road(id).is_some()).collect();
+        }
         if kind != ToolKind::Select {
             self.selected = Selected::default();
         }
         // A layer that is drawn in is neither hidden nor locked.
         let noun = match kind {
-            ToolKind::Road => "road",
-            ToolKind::House | ToolKind::Footprint => "house",
+            ToolKind::Road | ToolKind::Route => "road",
+            ToolKind::House | ToolKind::Footprint | ToolKind::Streets | ToolKind::Fill => "house",
             ToolKind::Area => "area",
             ToolKind::Wood => "wood",
             _ => return,
@@ -316,6 +331,7 @@ impl Editor {
         let (view, shown) = (self.camera.view(), &self.frame.shown);
         let mut marks = marks::sketch(&self.wanted, &shown.scene, self.terrain());
         marks.extend(self.tool.marks(&shown.scene, &shown.ground, &self.settings));
+        marks.extend(self.proposal_marks());
         marks.extend(marks::of_selection(&shown.scene, &shown.ground, &view, &self.selected));
         marks
     }

@@ -163,3 +163,9 @@ pub fn round_length(limit: f64) -> f64 {
     let power = 10f64.powf(limit.log10().floor());
     [5.0, 2.0].into_iter().map(|digit| digit * power).find(|&length| length <= limit).unwrap_or(power)
 }
+
+/// Lowers each value until none is above its neighbour by more than the `rise` of the step between them.
+pub fn lower_to_cones(values: &mut [f64], rise: impl Fn(usize) -> f64) {
+    (1..values.len()).for_each(|i| values[i] = values[i].min(values[i - 1] + rise(i - 1)));
+    (0..values.len() - 1).rev().for_each(|i| values[i] = values[i].min(values[i + 1] + rise(i)));
+}

@@ -12,7 +12,7 @@ mod ray;
 pub mod skeleton;
 mod spatial;
 
-pub use bounds::{Aabb, Range, Rect, round_length};
+pub use bounds::{Aabb, Range, Rect, lower_to_cones, round_length};
 pub use outline::{Outline, Ring, convex_hull, ring_edges};
 pub use quadtree::{Layout, Node, TILE_CELLS};
 pub use ray::Ray;

@@ -13,6 +13,7 @@ use super::slopes::Embankments;
 use super::{Face, Mesh, Tile};
 use crate::geom::lattice::CELL_STEPS;
 use crate::geom::{Node, Range};
+use crate::scene::FeatureId;
 use crate::surfaces::{Kind, Shape};
 use crate::terrain::Terrain;
 
@@ -55,6 +56,7 @@ struct Fusion<'a> {
     splits: FxHashMap<[u32; 2], Option<u32>>,
     mesh: Mesh,
     lifts: Vec<f32>,
+    movers: Vec<FeatureId>,
 }
 
 /// `shapes` are those that reach the tile, in order of precedence.
@@ -91,6 +93,7 @@ pub fn fuse(terrain: &Terrain, node: Node, shapes: &[&Arc<Shape>]) -> Tile {
         splits: FxHashMap::with_capacity_and_hasher(vertices - natural.len(), Default::default()),
         mesh: Mesh { vertices: Vec::with_capacity(vertices), faces: Vec::with_capacity(2 * vertices) },
         lifts: Vec::with_capacity(vertices),
+        movers: Vec::with_capacity(vertices),
     };
     let nodes: Vec<u32> = (0..=cells.y)
         .flat_map(|y| (0..=cells.x).map(move |x| plan::node_index(UVec2::new(x, y).as_ivec2() + MARGIN)))
@@ -112,6 +115,7 @@ pub fn fuse(terrain: &Terrain, node: Node, shapes: &[&Arc<Shape>]) -> Tile {
         cells,
         mesh: fusion.mesh,
         lifts: fusion.lifts,
+        movers: fusion.movers,
         pavements,
         pavement_of_face,
         cell_starts,
@@ -141,7 +145,8 @@ impl Fusion<'_> {
     }
 
     #[inline]
-    fn add_vertex(&mut self, position: DVec3, natural: f64) -> u32 {
+    fn add_vertex(&mut self, position: DVec3, natural: f64, mover: FeatureId) -> u32 {
+        self.movers.push(mover);
         self.mesh.vertices.push(position);
         self.lifts.push((position.z - natural) as f32);
         self.lifts.len() as u32 - 1
@@ -206,20 +211,22 @@ impl Fusion<'_> {
             }
             let (natural, cell) = (column.natural, self.own_cell(in_cells));
             let mut height = |fusion: &Self, owner: Owner| match fusion.shapes.get(owner as usize) {
-                Some(shape) => shape.height(world, natural),
+                Some(shape) => (shape.height(world, natural), shape.feature),
                 None => {
                     let graded = fusion.embankments.grade(cell, world, natural);
                     column.source = graded.source;
-                    graded.height
+                    (graded.height, graded.source.map_or(0, |source| fusion.embankments.feature_of(source)))
                 }
             };
-            let first_vertex = self.add_vertex(world.extend(height(self, column.top)), natural);
+            let (top, mover) = height(self, column.top);
+            let first_vertex = self.add_vertex(world.extend(top), natural, mover);
             for sheet in first_sheet..next_sheet {
                 let owner = self.sheets[sheet].1;
-                let (height, tolerance) = (height(self, owner), if owner == TERRAIN { LOWEST_WALL_M } else { 0.0 });
+                let ((height, mover), tolerance) =
+                    (height(self, owner), if owner == TERRAIN { LOWEST_WALL_M } else { 0.0 });
                 let same = (first_vertex..self.lifts.len() as u32)
                     .find(|&vertex| (self.mesh.vertices[vertex as usize].z - height).abs() <= tolerance);
-                self.sheets[sheet].2 = same.unwrap_or_else(|| self.add_vertex(world.extend(height), natural));
+                self.sheets[sheet].2 = same.unwrap_or_else(|| self.add_vertex(world.extend(height), natural, mover));
             }
             let vertices = (self.lifts.len() as u32 - first_vertex) as u16;
             self.columns[point as usize] = Column { first_vertex, vertices, first_sheet: first_sheet as u32, ..column };
@@ -275,7 +282,11 @@ impl Fusion<'_> {
                 let [from, to] =
                     if leads(left) > leads(right) { [a_left, b_left] } else { [a_right, b_right] }.map(position);
                 let at = from + (to - from) * share;
-                let vertex = self.add_vertex(at, self.terrain.height(at.truncate()));
+                let vertex = self.add_vertex(
+                    at,
+                    self.terrain.height(at.truncate()),
+                    self.movers[a_left as usize].max(self.movers[a_right as usize]),
+                );
                 self.splits.extend([[a_left, b_left], [a_right, b_right]].map(|edge| (sorted(edge), Some(vertex))));
                 ladders.insert(1, vec![vertex]);
             }
@@ -326,7 +337,9 @@ impl Fusion<'_> {
             foot = Some(layout.world(from).extend(graded.height));
             source = graded.source.filter(|_| (graded.height - natural) * if is_fill { 1.0 } else { -1.0 } > 0.02);
         }
-        foot.map(|foot| self.add_vertex(foot, natural))
+        foot.map(|foot| {
+            self.add_vertex(foot, natural, columns[0].source.map_or(0, |source| self.embankments.feature_of(source)))
+        })
     }
 
     /// Turns the plan's triangles into faces, and returns where each cell's start, and which of `pavements` owns each.

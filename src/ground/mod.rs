@@ -5,6 +5,7 @@
 
 mod cache;
 mod fuse;
+mod ledger;
 mod plan;
 mod query;
 mod slopes;
@@ -15,6 +16,7 @@ mod whole;
 
 use std::sync::Arc;
 
+pub use ledger::Ledger;
 pub use query::Stance;
 pub use survey::Survey;
 pub use tile::{Face, Mesh, Tile};

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use crate::geom::{Layout, Node, Range, Rect, TILE_CELLS};
+use crate::scene::FeatureId;
 use crate::surfaces::{Brink, Shape, Slopes};
 
 const BLOCK_CELLS: u32 = 2;
@@ -25,6 +26,7 @@ struct Source {
     fade_per_m: f64,
     slack_m: f64,
     paved: bool,
+    feature: FeatureId,
 }
 
 impl Source {
@@ -114,6 +116,7 @@ impl Embankments {
                         slopes,
                         slack_m,
                         paved: shape.is_paved(),
+                        feature: shape.feature,
                     });
                 }
             }
@@ -189,6 +192,10 @@ impl Embankments {
             height,
             source: if height > natural { filler.source } else { cutter.source.filter(|_| height < natural) },
         }
+    }
+
+    pub fn feature_of(&self, source: u32) -> FeatureId {
+        self.sources[source as usize].feature
     }
 
     /// How far a source's slope lies outside the natural ground at a point: above it for fill, below for cut.

@@ -39,6 +39,8 @@ pub struct Tile {
     pub mesh: Mesh,
     /// How far each vertex lies above the natural ground.
     pub lifts: Vec<f32>,
+    /// The feature that each vertex belongs to, or whose slope moved it.
+    pub(super) movers: Vec<FeatureId>,
     /// The pieces of road that overlap it, and for each paved face of the floor, which of them owns it.
     pub pavements: Vec<Arc<Shape>>,
     pub pavement_of_face: Vec<u32>,
@@ -101,7 +103,7 @@ impl Tile {
     pub(super) fn bytes(&self) -> usize {
         size_of::<DVec3>() * self.mesh.vertices.capacity()
             + size_of::<Face>() * self.mesh.faces.capacity()
-            + 4 * (self.lifts.capacity()
+            + 4 * (2 * self.lifts.capacity()
                 + self.pavement_of_face.capacity()
                 + self.cell_starts.len()
                 + self.node_vertices.len())

@@ -1,42 +1,69 @@
 //! Earth moved, integrated on the fused mesh.
 
-use rayon::prelude::*;
-
-use super::{Ground, Tile};
+use super::{Face, Ground, Ledger, Tile};
+use crate::scene::FeatureId;
 use crate::{Progress, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Volumes {
     pub cut_m3: f64,
     pub fill_m3: f64,
+    pub wall_m2: f64,
+}
+
+impl std::ops::AddAssign for Volumes {
+    fn add_assign(&mut self, other: Self) {
+        self.cut_m3 += other.cut_m3;
+        self.fill_m3 += other.fill_m3;
+        self.wall_m2 += other.wall_m2;
+    }
+}
+
+impl std::iter::Sum for Volumes {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|part| sum += part);
+        sum
+    }
 }
 
 impl Ground {
     pub fn volumes(&self, progress: &Progress) -> Result<Volumes> {
-        let nodes = self.shaped_tiles();
-        progress.begin("Measuring the earthworks", nodes.len());
-        let tiles: Vec<Volumes> = nodes
-            .into_par_iter()
-            .map(|node| progress.advance(1).map(|()| self.fuse(node).volumes()))
-            .collect::<Result<_>>()?;
-        Ok(tiles.iter().fold(Volumes::default(), |sum, tile| Volumes {
-            cut_m3: sum.cut_m3 + tile.cut_m3,
-            fill_m3: sum.fill_m3 + tile.fill_m3,
-        }))
+        Ok(Ledger::default().update(self, true, progress)?.into_values().sum())
     }
 }
 
 impl Tile {
-    fn volumes(&self) -> Volumes {
-        let mut sum = Volumes::default();
-        for face in self.floor() {
+    /// By feature. A slope or a wall counts for the one that moved its farthest corner.
+    pub fn volumes(&self) -> Vec<(FeatureId, Volumes)> {
+        let (mut sums, floor): (Vec<(FeatureId, Volumes)>, _) = (Vec::new(), self.floor().len());
+        for (index, face) in self.mesh.faces.iter().enumerate() {
             let lifts = face.corners.map(|corner| f64::from(self.lifts[corner as usize]));
-            let [a, b, c] = self.mesh.triangle(face).map(|corner| corner.truncate());
-            let area = (b - a).perp_dot(c - a) / 2.0;
-            sum.fill_m3 += area * mean_above_zero(lifts);
-            sum.cut_m3 += area * mean_above_zero(lifts.map(|lift| -lift));
+            if lifts == [0.0; 3] {
+                continue;
+            }
+            let [a, b, c] = self.mesh.triangle(face);
+            let area = (b - a).cross(c - a) / 2.0;
+            let volumes = match index < floor {
+                true => Volumes {
+                    cut_m3: area.z * mean_above_zero(lifts.map(|lift| -lift)),
+                    fill_m3: area.z * mean_above_zero(lifts),
+                    wall_m2: 0.0,
+                },
+                false => Volumes { wall_m2: area.length(), ..Volumes::default() },
+            };
+            let mover = self.mover_of(face);
+            match sums.iter_mut().rfind(|(id, _)| *id == mover) {
+                Some((_, sum)) => *sum += volumes,
+                None => sums.push((mover, volumes)),
+            }
         }
-        sum
+        sums
+    }
+
+    fn mover_of(&self, face: &Face) -> FeatureId {
+        let farthest = face.corners.into_iter().max_by_key(|&corner| self.lifts[corner as usize].abs().to_bits());
+        farthest.filter(|_| face.feature == 0).map_or(face.feature, |corner| self.movers[corner as usize])
     }
 }
 

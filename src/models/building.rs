@@ -26,13 +26,33 @@ fn bays([a, b]: Segment) -> f64 {
     (a.distance(b) / BAY_M + 0.3).floor()
 }
 
+/// Makes a wall's texture repeat so many times across, and down from its top.
+fn fit_texture(wall: &mut [Vertex], across: f64, down: f64) {
+    let size = DVec2::new(across, down).as_vec2();
+    wall.iter_mut()
+        .zip([Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO])
+        .for_each(|(vertex, corner)| vertex.uv = corner * size);
+}
+
 impl DrawMesh {
     pub fn add_building(&mut self, building: &Building, stance: Stance, detail: Detail, ground: &Ground) {
         let (outline, dress) = (&*building.outline, Dress::of(building));
         let is_own_model = building.style.model.is_some() && detail <= Detail::Shapes;
         if (detail == Detail::Full || is_own_model) && stance.foundation < stance.base {
-            let masonry = (Material::Masonry, WHITE);
-            outline.edges().for_each(|edge| _ = self.wall(edge, stance.foundation, stance.base, masonry));
+            for edge @ [a, b] in outline.edges() {
+                let is_tall = bays(edge) > 0.0
+                    && stance.base - ground.height(a).max(ground.height(b)).midpoint(ground.height(a.midpoint(b)))
+                        > 2.0;
+                let wall = self.wall(
+                    edge,
+                    stance.foundation,
+                    stance.base,
+                    (if is_tall { Material::Basement } else { Material::Masonry }, WHITE),
+                );
+                if is_tall {
+                    fit_texture(wall, bays(edge), (stance.base - stance.foundation) / STOREY_M);
+                }
+            }
         }
         if is_own_model {
             return self.lid(outline, |_| stance.base + 0.01, (Material::Concrete, WHITE));
@@ -44,10 +64,8 @@ impl DrawMesh {
                 for edge in outline.edges() {
                     let coat = if bays(edge) > 0.0 { dress.windowed } else { dress.blank };
                     let wall = self.wall(edge, stance.base, eaves, coat);
-                    let size = Vec2::new(bays(edge) as f32, storeys as f32);
-                    for (vertex, corner) in wall.iter_mut().zip([Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO]) {
-                        vertex.lift = (1.0 - corner.y) * (eaves - stance.base) as f32;
-                        vertex.uv = if coat == dress.blank { vertex.uv } else { corner * size };
+                    if coat != dress.blank {
+                        fit_texture(wall, bays(edge), storeys);
                     }
                 }
                 self.add_door(outline, &dress, stance.base, (eaves - stance.base) / storeys, ground);
@@ -89,7 +107,7 @@ impl DrawMesh {
         // It takes the place of that bay's window.
         self.wall(span(bay_m * 0.31, 0.015), base + storey_m * 0.24, base + storey_m * 0.8, dress.blank);
         let door = self.wall(span(0.6, 0.04), base, base + (storey_m - 0.1).min(2.2), dress.door);
-        door.iter_mut().zip([Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO]).for_each(|(vertex, uv)| vertex.uv = uv);
+        fit_texture(door, 1.0, 1.0);
         for step in (0..(drop / STEP_M).ceil() as u32).filter(|_| drop < CLIMBABLE_M).map(f64::from) {
             let ([a, b], [c, d]) =
                 (span(0.8, 0.8 + 0.27 * step), span(0.8, if step == 0.0 { 0.0 } else { 0.53 + 0.27 * step }));

@@ -32,12 +32,14 @@ pub enum Material {
     TimberWindows,
     StoneWindows,
     Glass,
+    /// A foundation so tall that it is lived in.
+    Basement,
 }
 
 use Material::*;
 
 impl Material {
-    pub const ALL: [Self; 23] = [
+    pub const ALL: [Self; 24] = [
         Terrain,
         Soil,
         Rock,
@@ -61,6 +63,7 @@ impl Material {
         TimberWindows,
         StoneWindows,
         Glass,
+        Basement,
     ];
     /// The side of one repeat of a texture, unless it is fitted to a door or a bay.
     pub const REPEAT_M: f64 = 3.0;

@@ -19,7 +19,7 @@ pub use building::walls as building_walls;
 pub use material::Material;
 pub use palette::HouseType;
 pub use prop::{Placement, Prop, PropPart};
-pub use textures::noise_texture;
+pub use textures::{chance, noise_texture};
 pub use trees::{Tree, trees_of};
 
 use crate::geom::Outline;

@@ -38,8 +38,9 @@ fn gable_ends(ring: &[DVec2]) -> Vec<usize> {
 impl DrawMesh {
     /// Returns the level up to which the walls must reach.
     pub(super) fn add_roof(&mut self, building: &Building, dress: &Dress, top: f64, detail: Detail) -> f64 {
-        let (outline, most_rise_m) =
-            (&*building.outline, (building.height_m * 0.4).min(building.height_m - 2.3).max(0.1));
+        // A roof leaves room for one storey under it, or for two if it then still has some pitch.
+        let (outline, walls_m) = (&*building.outline, if building.height_m >= 6.8 { 4.9 } else { 2.3 });
+        let most_rise_m = (building.height_m * 0.45).min(building.height_m - walls_m).max(0.1);
         let corners = outline.rings().map(Vec::len).sum::<usize>();
         match dress.roof {
             Roof::Shed if detail <= Detail::Shapes => self.add_shed_roof(building, dress, top, most_rise_m),

@@ -40,6 +40,7 @@ pub fn trees_of<'a>(grove: &'a Grove, stride: i32, ground: &'a Ground) -> impl I
             && ground.surfaces.is_clear(
                 &crate::geom::Outline::of(vec![vec![Rect::at(at).grown(0.01).corners().to_vec()]]),
                 radius_m * 0.8 + 0.5,
+                radius_m + 0.5,
             );
         let growth = f64::from(stride);
         has_room.then(|| Tree {

@@ -87,6 +87,17 @@ impl Project {
     }
 }
 
+impl Built {
+    /// Itself if it is that scene, and else that scene built on the same terrain.
+    pub fn or_rebuilt(self, scene: &Scene) -> Self {
+        if self.scene == *scene {
+            self
+        } else {
+            Project { scene: scene.clone(), terrain: self.ground.terrain, warnings: Vec::new() }.build()
+        }
+    }
+}
+
 /// Reads a scene without loading its terrain.
 pub fn read_scene(path: &Path) -> Result<Scene> {
     Scene::from_ron(&formats::read_text(path)?, &scene_folder(path)?).map_err(|error| error.in_file(path))

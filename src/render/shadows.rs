@@ -16,6 +16,8 @@ const CASTER_REACH_M: f64 = 4000.0;
 pub struct ShadowMap {
     pub clip_from_relative: DMat4,
     pub texel_m: f64,
+    /// Set if it is too coarse to show anything.
+    is_blank: bool,
 }
 
 impl ShadowMap {
@@ -26,7 +28,11 @@ impl ShadowMap {
         let reach = radius + CASTER_REACH_M;
         let projection = directx::orthographic(-radius, radius, -radius, radius, reach, -reach);
         let shift = DMat4::from_translation(turn.transform_point3(view.eye) - snapped);
-        Self { clip_from_relative: projection * shift * turn, texel_m }
+        Self {
+            clip_from_relative: projection * shift * turn,
+            texel_m,
+            is_blank: toward_light == DVec3::Z && texel_m > 1.2,
+        }
     }
 
     /// Whether something in a box can cast a shadow in it.
@@ -34,7 +40,10 @@ impl ShadowMap {
         let (middle, half) =
             (self.clip_from_relative.transform_point3(bounds.centre() - eye), (bounds.max - bounds.min) / 2.0);
         let spread = |axis: usize| self.clip_from_relative.row(axis).truncate().abs().dot(half);
-        middle.x.abs() - spread(0) < 1.0 && middle.y.abs() - spread(1) < 1.0 && middle.z + spread(2) > 0.45
+        !self.is_blank
+            && middle.x.abs() - spread(0) < 1.0
+            && middle.y.abs() - spread(1) < 1.0
+            && middle.z + spread(2) > 0.45
     }
 }
 
@@ -47,15 +56,17 @@ pub fn maps(view: &View, nearest: Aabb, sun: DVec3, effort: &Effort) -> Vec<Shad
             let (spread, clear_m) =
                 (view.size_px.length() / 2.0 / view.focal_px(), in_steps(nearest.distance(view.eye)) / 1.25);
             let (start, end) = (clear_m + 9.0, clear_m * (2.0 + effort.cascades as f64) + effort.shadow_m);
+            // From the air, all that is in view is about equally far.
+            let count = ((end / start).log(3.5).ceil() as usize).min(effort.cascades);
             let split = |i: usize| {
-                if i == 0 { clear_m * 0.7 } else { start * (end / start).powf(i as f64 / effort.cascades as f64) }
+                if i == 0 { clear_m * 0.7 } else { start * (end / start).powf(i as f64 / count as f64) }
             };
             let sphere = |i: usize| {
                 let (near, far) = (split(i), split(i + 1));
                 let middle = (near.midpoint(far) * (1.0 + spread * spread)).min(far * 0.8);
                 (view.eye + view.forward * middle, (middle - near).hypot(near * spread).max(far * spread) * 1.03)
             };
-            (0..effort.cascades).map(sphere).collect()
+            (0..count).map(sphere).collect()
         }
     };
     // Ambient shade is a few metres wide, so its map should be about that fine, and reach as far as it shows.

@@ -73,7 +73,7 @@ impl FrameUniform {
             mode: style.mode as u32,
             right: (right / zoom.x).as_vec3(),
             // Haze thins as the eye draws back, so that a whole terrain can be seen from above.
-            haze_per_metre: (1.0 / (16_000.0 + 30.0 * nearest_m)) as f32,
+            haze_per_metre: (1.0 / (22_000.0 + 30.0 * nearest_m)) as f32,
             up: (up / zoom.y).as_vec3(),
             contour_step: style
                 .contours

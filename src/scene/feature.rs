@@ -221,6 +221,13 @@ impl Feature {
         }
     }
 
+    /// Sets the level of a house's or an area's pad.
+    pub fn set_base(&mut self, level: f64) {
+        if let Self::House(House { base, .. }) | Self::Area(Area { base, .. }) = self {
+            *base = Some(level);
+        }
+    }
+
     pub fn rings_mut(&mut self) -> &mut [Ring] {
         match self {
             Self::Road(_) => &mut [],

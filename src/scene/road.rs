@@ -28,6 +28,9 @@ pub struct Road {
     /// Already in the DEM: it lies on the ground as it is, and moves no earth.
     #[serde(default, skip_serializing_if = "is_default")]
     pub existing: bool,
+    /// A ramp from a street to a house. It takes its heights from them, and is no junction of the street's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub driveway: bool,
     /// Where two bridges or two tunnels cross, the higher layer passes above.
     #[serde(default, skip_serializing_if = "is_default")]
     pub layer: i8,
@@ -106,6 +109,18 @@ impl RoadClass {
     pub const ALL: [Self; 7] =
         [Self::Path, Self::Track, Self::Service, Self::Street, Self::Secondary, Self::Primary, Self::Motorway];
 
+    /// The tightest bend of a route that is found for it.
+    pub fn turning_radius_m(self) -> f64 {
+        match self {
+            Self::Path => 4.0,
+            Self::Track | Self::Service => 8.0,
+            Self::Street => 11.0,
+            Self::Secondary => 20.0,
+            Self::Primary => 40.0,
+            Self::Motorway => 150.0,
+        }
+    }
+
     /// Width in metres, steepest grade in per cent, and smoothing in metres.
     pub fn standards(self) -> (f64, f64, f64) {
         match self {
@@ -180,7 +195,11 @@ impl Road {
         within("width", self.width_m(), Self::WIDTHS_M)?;
         within("grade limit", self.max_grade_percent(), Self::GRADES_PERCENT)?;
         within("smoothing", self.smoothing_m(), Self::SMOOTHINGS_M)?;
-        within("length", self.spans().map(|[a, b]| a.distance(b)).sum::<f64>() + 0.0, 0.1..=500_000.0)?;
+        within(
+            "length",
+            self.spans().map(|[a, b]| a.distance(b)).sum::<f64>() + 0.0,
+            0.1..=if self.driveway { 500.0 } else { 500_000.0 },
+        )?;
         self.points
             .iter()
             .filter_map(|point| point.pin)

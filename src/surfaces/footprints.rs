@@ -10,10 +10,12 @@ use crate::geom::{Outline, Range, Rect};
 use crate::scene::{Earthworks, Feature, FeatureId, Fit, Guide, Wood};
 use crate::terrain::Terrain;
 
-/// Builds a house, an area, a wood or a guide. `surfaces` must already hold the areas.
+/// Builds a house, an area, a wood, a guide or a driveway. `surfaces` must already hold the areas.
 pub fn build(id: FeatureId, feature: &Feature, defaults: Earthworks, terrain: &Terrain, surfaces: &Surfaces) -> Part {
-    if let Feature::Guide(guide) = feature {
-        return fences(id, guide, terrain);
+    match feature {
+        Feature::Guide(guide) => return fences(id, guide, terrain),
+        Feature::Road(road) => return super::driveways::build(id, road, defaults, terrain, surfaces),
+        _ => {}
     }
     let (outline, repaired) = Outline::from_rings(feature.rings());
     let problem = |trouble| Problem { feature: id, at: Problem::place_of(feature, terrain), trouble };

@@ -4,6 +4,7 @@
 //! edits that led there or on the number of threads.
 
 mod conflicts;
+mod driveways;
 mod footprints;
 mod model;
 mod problem;
@@ -46,6 +47,12 @@ pub struct Centreline {
 }
 
 impl Centreline {
+    /// Rise over run.
+    pub fn steepest_grade(&self) -> f64 {
+        let steps = self.stations.array_windows().map(|[a, b]| b - a).filter(|step| step.truncate().length() > 0.2);
+        steps.map(|step| step.z.abs() / step.truncate().length()).fold(0.0, f64::max)
+    }
+
     /// Seen from above.
     pub fn length_m(&self) -> f64 {
         self.stations.windows(2).map(|step| (step[1] - step[0]).truncate().length()).sum()
@@ -100,11 +107,13 @@ impl Surfaces {
         ids
     }
 
-    /// Whether an outline keeps some distance from all pavement, bridges and buildings.
-    pub fn is_clear(&self, outline: &Outline, gap_m: f64) -> bool {
-        let around = outline.bounds.grown(gap_m);
+    /// Whether an outline keeps one distance from all pavement and bridges, and another from all buildings.
+    pub fn is_clear(&self, outline: &Outline, gap_m: f64, building_gap_m: f64) -> bool {
+        let around = outline.bounds.grown(gap_m.max(building_gap_m));
         let is_in_the_way = |model: &Model| match model {
-            Model::Building(building) => building.outline.polygons.iter().any(|rings| outline.is_within(gap_m, rings)),
+            Model::Building(building) => {
+                building.outline.polygons.iter().any(|rings| outline.is_within(building_gap_m, rings))
+            }
             Model::Span(span) if span.structure == Structure::Bridge => {
                 let line = span.points.iter().map(|point| point.at.truncate());
                 outline.is_within(gap_m + span.half_width_m, &[line.clone().chain(line.rev()).collect()])
@@ -131,6 +140,10 @@ impl Surfaces {
 
     pub fn centrelines(&self, id: FeatureId) -> impl Iterator<Item = &Centreline> {
         self.parts(id).iter().filter_map(|part| part.centreline.as_ref())
+    }
+
+    pub fn steepest_grade(&self, id: FeatureId) -> f64 {
+        self.centrelines(id).map(Centreline::steepest_grade).fold(0.0, f64::max)
     }
 
     /// `None` where there is only natural ground.

@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use glam::{DVec2, DVec3};
 
 use super::conflicts::TALL_M;
+use super::driveways::Ramp;
 use super::roads::Pavement;
 use super::{Finish, Problem, Trouble};
 use crate::geom::{Range, Rect, Ring};
@@ -29,6 +30,7 @@ pub(super) enum Rank {
     Existing,
     Junction,
     Road,
+    Driveway,
     House,
     Area,
 }
@@ -39,6 +41,7 @@ pub(super) enum Top {
     /// The pavement only says where the road runs.
     Natural(Pavement),
     Paved(Pavement),
+    Ramp(Ramp),
 }
 
 /// A short piece of a shape's edge, with the shape on its left.
@@ -141,6 +144,7 @@ impl Top {
     fn height(&self, at: DVec2, natural: f64) -> f64 {
         match self {
             Self::Level(level) => *level,
+            Self::Ramp(ramp) => ramp.height(at),
             Self::Natural(_) => natural,
             Self::Paved(pavement) => pavement.height(at, natural),
         }
@@ -172,7 +176,7 @@ impl Shape {
     fn pavement(&self) -> Option<&Pavement> {
         match &self.top {
             Top::Natural(pavement) | Top::Paved(pavement) => Some(pavement),
-            Top::Level(_) => None,
+            Top::Level(_) | Top::Ramp(_) => None,
         }
     }
 
@@ -200,6 +204,10 @@ impl Shape {
             || self.influence().overlaps(rect)
                 && (self.heights.high - distance * self.slopes.fill_rise > heights.low
                     || self.heights.low + distance * self.slopes.cut_rise < heights.high)
+    }
+
+    pub fn is_driveway(&self) -> bool {
+        self.rank == Rank::Driveway
     }
 
     pub fn is_paved(&self) -> bool {

@@ -62,11 +62,12 @@ impl Solver {
             touched.ground.extend(self.terrain.layout.nodes_in(rect, 0));
             let shapes = self.surfaces.shapes.query(rect).into_iter().map(|shape| shape.feature);
             let features = shapes.chain(self.surfaces.models_in(rect).into_iter().map(|model| model.feature()));
-            changed.extend(features.filter(|&id| scene.road(id).is_none()));
+            changed.extend(features.filter(|&id| scene.road(id).is_none_or(|road| road.driveway)));
         }
         changed.sort_unstable();
         changed.dedup();
 
+        let mut driveways = Vec::new();
         let (mut roads, mut areas, mut standing) = (Vec::new(), Vec::new(), Vec::new());
         for &id in &changed {
             for area in
@@ -76,12 +77,12 @@ impl Solver {
             }
             let feature = scene.get(id).map(|feature| feature.check().map(|()| feature));
             match feature {
-                Some(Ok(Feature::Road(road))) => roads.push((id, Some(road))),
+                Some(Ok(Feature::Road(road))) if !road.driveway => roads.push((id, Some(road))),
                 _ if old.road(id).is_some() => roads.push((id, None)),
                 _ => {}
             }
             match feature {
-                Some(Ok(Feature::Road(_))) => {}
+                Some(Ok(Feature::Road(road))) => driveways.extend(road.driveway.then_some(id)),
                 Some(Ok(Feature::Area(_))) => areas.push(id),
                 Some(Ok(Feature::House(_) | Feature::Guide(_) | Feature::Wood(_))) => standing.push(id),
                 Some(Err(cause)) => {
@@ -92,24 +93,25 @@ impl Solver {
                 None => self.replace(id, Vec::new(), &mut touched),
             }
         }
-        standing.sort_unstable();
-        standing.dedup();
 
         for (id, parts) in self.network.update(&roads, &reshaped, scene.earthworks, &self.terrain) {
             self.replace(id, parts, &mut touched);
         }
         self.surfaces.junctions = self.network.junction_count();
-        for ids in [areas, standing] {
-            let build = |&id: &FeatureId| {
-                Some((
-                    id,
-                    Arc::new(footprints::build(id, scene.get(id)?, scene.earthworks, &self.terrain, &self.surfaces)),
-                ))
-            };
-            for (id, part) in ids.par_iter().with_min_len(16).filter_map(build).collect::<Vec<_>>() {
-                self.replace(id, vec![part], &mut touched);
-            }
-        }
+        self.rebuild(areas, scene, &mut touched);
+        self.rebuild(standing, scene, &mut touched);
+        // A driveway follows whatever its ends stand on.
+        let near = touched
+            .places
+            .par_iter()
+            .with_min_len(64)
+            .flat_map_iter(|place| self.surfaces.shapes_in(place.grown(super::driveways::REACH_M)));
+        let is_sound = |id: &FeatureId| {
+            scene.get(*id).is_some_and(|feature| feature.check().is_ok())
+                && scene.road(*id).is_some_and(|road| road.driveway)
+        };
+        driveways.par_extend(near.filter(|shape| shape.is_driveway()).map(|shape| shape.feature).filter(is_sound));
+        self.rebuild(driveways, scene, &mut touched);
         // Trees make room for whatever comes near.
         let near = touched.places.par_iter().with_min_len(64).flat_map_iter(|&place| self.surfaces.models_in(place));
         let groves = near
@@ -119,6 +121,18 @@ impl Solver {
         self.surfaces.find_conflicts(&changed, std::mem::take(&mut touched.places));
         self.surfaces.summarise(&self.terrain.layout, touched);
         self.surfaces.clone()
+    }
+
+    /// Builds features that are no part of the road network, and do not depend on each other.
+    fn rebuild(&mut self, mut ids: Vec<FeatureId>, scene: &Scene, touched: &mut Touched) {
+        ids.sort_unstable();
+        ids.dedup();
+        let build = |&id: &FeatureId| {
+            Some((id, Arc::new(footprints::build(id, scene.get(id)?, scene.earthworks, &self.terrain, &self.surfaces))))
+        };
+        for (id, part) in ids.par_iter().with_min_len(16).filter_map(build).collect::<Vec<_>>() {
+            self.replace(id, vec![part], touched);
+        }
     }
 
     /// The sound houses that may stand on an area.

@@ -53,6 +53,8 @@ pub enum Command {
     Picture(Slot),
     AddModel,
     Screenshot,
+    Balance,
+    ExportTable,
 }
 
 use Command::*;
@@ -62,7 +64,7 @@ pub const FILE_COMMANDS: &[&[Command]] = &[
     &[OpenSample(0), OpenSample(1), OpenSample(2)],
     &[Save, SaveAs, Pack, Relocate, ReplaceTerrain],
     &[Import, AddModel, Picture(Slot::Photo)],
-    &[Export, ExportAgain, Screenshot],
+    &[Export, ExportAgain, ExportTable, Screenshot],
     &[Quit],
 ];
 
@@ -70,7 +72,13 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
     ("File", FILE_COMMANDS),
     (
         "Edit",
-        &[&[Undo, Redo], &[Copy, Paste, Duplicate, Delete, SelectAll], &[TurnLeft, TurnRight], &[Split, Join, Extend]],
+        &[
+            &[Undo, Redo],
+            &[Copy, Paste, Duplicate, Delete, SelectAll],
+            &[TurnLeft, TurnRight],
+            &[Split, Join, Extend],
+            &[Balance],
+        ],
     ),
     (
         "View",
@@ -86,12 +94,15 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = [
 ];
 
 /// The tools, each with its tooltip.
-pub const TOOLBAR: [(ToolKind, &str); 8] = [
+pub const TOOLBAR: [(ToolKind, &str); 11] = [
     (ToolKind::Select, "Select, move and reshape"),
     (ToolKind::House, "Place a house with one click"),
     (ToolKind::Footprint, "Draw a house of any shape"),
     (ToolKind::Area, "Level the ground for a neighbourhood"),
     (ToolKind::Road, "Draw a road"),
+    (ToolKind::Route, "Find a road that keeps to its grade limit"),
+    (ToolKind::Streets, "Line roads with houses"),
+    (ToolKind::Fill, "Fill an area with houses"),
     (ToolKind::Wood, "Scatter trees over an area"),
     (ToolKind::Sculpt, "Raise, lower, smooth or level the terrain"),
     (ToolKind::Measure, "Measure a line, and plot the ground along it"),
@@ -144,6 +155,11 @@ impl Command {
             Picture(_) => ("Choose a Texture…", None),
             AddModel => ("Add a Model…", None),
             Screenshot => ("Save a Screenshot…", Some((plain, Key::F12))),
+            Tool(ToolKind::Route) => ("Route", Some((plain, Key::U))),
+            Tool(ToolKind::Streets) => ("Lots", Some((plain, Key::O))),
+            Tool(ToolKind::Fill) => ("Fill Area", Some((plain, Key::I))),
+            Balance => ("Balance", None),
+            ExportTable => ("Export Earthworks…", None),
             StartScreen => ("Start Screen", None),
             Pack => ("Pack into a Folder…", None),
             Relocate => ("Locate Terrain…", None),
@@ -184,6 +200,7 @@ impl App {
             Redo => editor.history().redo_name().is_some() && !editor.is_mid_gesture(),
             Delete | Copy | Duplicate => !editor.selected.features.is_empty(),
             ExportAgain => editor.scene().export.is_some(),
+            Balance => !editor.selected_pads().is_empty(),
             Split => editor.halves().is_some(),
             Join => editor.joined().is_some(),
             Extend => editor.selected_road().is_some(),
@@ -232,6 +249,8 @@ impl App {
             (Picture(slot), Some(_)) => self.choose_picture(slot),
             (AddModel, Some(_)) => self.choose_model(),
             (Screenshot, Some(_)) => self.choose_screenshot(),
+            (Balance, Some(_)) => self.balance(),
+            (ExportTable, Some(_)) => self.choose_table(),
             (Pack, Some(_)) => self.choose_path(Purpose::Pack),
             (Relocate, Some(editor)) => {
                 let (scene, path) = (Box::new(editor.scene().clone()), editor.path().cloned());
@@ -282,8 +301,9 @@ impl App {
 
     pub(super) fn tool_button(&mut self, ui: &mut egui::Ui, kind: ToolKind, tooltip: &str) {
         let (command, icon) = (Tool(kind), icons::icon(ui.ctx(), kind));
-        let button =
-            egui::Button::selectable(self.is_on(command), (icon, command.label())).image_tint_follows_text_color(true);
+        // A narrow window has room for the icons alone.
+        let label = if ui.ctx().content_rect().width() < 1200.0 { "" } else { command.label() };
+        let button = egui::Button::selectable(self.is_on(command), (icon, label)).image_tint_follows_text_color(true);
         if ui
             .add_enabled(self.is_enabled(command), button)
             .on_hover_text(format!("{tooltip} ({})", command.shortcut_text(ui.ctx())))

@@ -61,7 +61,14 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, id: FeatureId) {
         Feature::Road(road) => {
             name(ui, &mut road.name);
             road_standards(ui, road);
+            flag(
+                ui,
+                "Driveway",
+                &mut road.driveway,
+                "A straight ramp that takes its height from the street and the house at its ends",
+            );
             road_structure(ui, road);
+            fact(ui, "Steepest grade", format!("{:.1}%", surfaces.steepest_grade(id) * 100.0));
             fact(ui, "Length", units.length(surfaces.centrelines(id).fold(0.0, |sum, line| sum + line.length_m())));
         }
         Feature::Wood(wood) => {
@@ -123,7 +130,7 @@ fn copy_changes(before: &Feature, after: &Feature, fit: Option<Fit>, target: &mu
         (Feature::Wood(old), Feature::Wood(new), Feature::Wood(own)) => copy!(old, new, own: spacing, conifers),
         (Feature::Area(old), Feature::Area(new), Feature::Area(own)) => copy!(old, new, own: base),
         (Feature::Road(old), Feature::Road(new), Feature::Road(own)) => {
-            copy!(old, new, own: class, width, max_grade, smoothing, curved, existing, layer, surface, sidewalks);
+            copy!(old, new, own: class, width, max_grade, smoothing, curved, existing, layer, surface, sidewalks, driveway);
             new.structure()
                 .filter(|_| new.structure() != old.structure())
                 .into_iter()
@@ -133,13 +140,17 @@ fn copy_changes(before: &Feature, after: &Feature, fit: Option<Fit>, target: &mu
     }
 }
 
-pub fn road_standards(ui: &mut Ui, road: &mut Road) {
+pub fn road_limits(ui: &mut Ui, road: &mut Road) {
     widgets::menu(ui, "Class", &mut road.class, &RoadClass::ALL, |class| format!("{class:?}"));
-    let (width, grade, smoothing) = road.class.standards();
-    choice(ui, "Line", &mut road.curved, &[(false, "Straight"), (true, "Curved")]);
+    let (width, grade, _) = road.class.standards();
     optional_number(ui, "Width", &mut road.width, width, Road::WIDTHS_M, " m");
     optional_number(ui, "Grade limit", &mut road.max_grade, grade, Road::GRADES_PERCENT, " %");
-    optional_number(ui, "Smoothing", &mut road.smoothing, smoothing, Road::SMOOTHINGS_M, " m");
+}
+
+pub fn road_standards(ui: &mut Ui, road: &mut Road) {
+    road_limits(ui, road);
+    choice(ui, "Line", &mut road.curved, &[(false, "Straight"), (true, "Curved")]);
+    optional_number(ui, "Smoothing", &mut road.smoothing, road.class.standards().2, Road::SMOOTHINGS_M, " m");
     widgets::optional_menu(ui, "Surface", &mut road.surface, &[Surface::Asphalt, Surface::Gravel, Surface::Paving]);
     choice(ui, "Sidewalks", &mut road.sidewalks, &[(None, "Auto"), (Some(true), "Yes"), (Some(false), "No")]);
     flag(ui, "Existing", &mut road.existing, "The DEM already holds this road: it lies on the ground as it is");

@@ -7,7 +7,7 @@ use super::feature_forms::{self, road_standards, wood_values};
 use super::palette::Palette;
 use super::preferences::Preferences;
 use super::widgets::{self, FITS, choice, fact, flag, form, number, section};
-use super::{App, look};
+use super::{App, design_forms, earthworks, look};
 use crate::editor::{BrushKind, Editor, Mark, Snaps, ToolKind, ToolSettings};
 use crate::render::{Quality, Shot};
 use crate::scene::{Earthworks, Fit, House};
@@ -17,10 +17,20 @@ impl App {
     pub(super) fn inspector(&mut self, ui: &mut Ui) {
         let (Some(editor), mut preferences) = (&mut self.editor, self.preferences.clone()) else { return };
         ui.add_space(4.0);
+        self.earthworks.is_measuring = false;
         let command = match (editor.tool(), editor.selected.features.first()) {
-            (ToolKind::Select, None) => scene(ui, editor, &mut preferences),
+            (ToolKind::Select, None) => scene(ui, editor, &mut preferences, &mut self.earthworks),
             (ToolKind::Select, Some(&id)) => {
                 ui.push_id(id, |ui| feature_forms::show(ui, editor, id));
+                section(ui, "Earth moved");
+                self.earthworks.show_selection(ui, editor)
+            }
+            (ToolKind::Route, _) => {
+                design_forms::route(ui, editor);
+                None
+            }
+            (ToolKind::Streets | ToolKind::Fill, _) => {
+                design_forms::lots(ui, editor, &mut self.palette);
                 None
             }
             (ToolKind::House, _) => house_types(ui, editor, &mut self.palette),
@@ -133,7 +143,12 @@ fn snaps(ui: &mut Ui, snaps: &mut Snaps) {
     form(ui, "snaps", |ui| number(ui, "Grid step", &mut snaps.grid_m, 0.01..=1000.0, " m"));
 }
 
-fn scene(ui: &mut Ui, editor: &mut Editor, preferences: &mut Preferences) -> Option<Command> {
+fn scene(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    preferences: &mut Preferences,
+    measures: &mut earthworks::Earthworks,
+) -> Option<Command> {
     ui.heading("Scene");
     let (terrain, units) = (editor.terrain().clone(), editor.settings.units);
     let size = terrain.extent().size() / units.metres();
@@ -155,8 +170,9 @@ fn scene(ui: &mut Ui, editor: &mut Editor, preferences: &mut Preferences) -> Opt
     if earthworks != editor.scene().earthworks {
         editor.stage("Change earthworks", |scene| scene.earthworks = earthworks);
     }
+    let command = measures.show_scene(ui, editor);
     section(ui, "Look");
-    let command = look::show(ui, editor);
+    let command = look::show(ui, editor).or(command);
     section(ui, "Display");
     form(ui, "display", |ui| {
         let qualities = [

@@ -2,7 +2,9 @@
 
 mod autosave;
 mod commands;
+mod design_forms;
 mod dialogs;
+mod earthworks;
 mod feature_forms;
 mod files;
 mod guide_dialogs;
@@ -55,6 +57,7 @@ pub struct App {
     viewport: Viewport,
     outliner: outliner::Outliner,
     plot: plot::Plot,
+    earthworks: earthworks::Earthworks,
     palette: palette::Palette,
     asset_loader: Latest<Look, Arc<Assets>>,
     preferences: Preferences,
@@ -115,6 +118,7 @@ impl App {
             launch,
             outliner: Default::default(),
             plot: Default::default(),
+            earthworks: Default::default(),
             palette: Default::default(),
             asset_loader: Default::default(),
             autosave: Default::default(),
@@ -142,7 +146,8 @@ impl App {
         self.job.is_some()
             || self.autosave.is_writing()
             || self.asset_loader.is_working()
-            || self.editor.as_ref().is_some_and(|editor| !editor.live().is_idle())
+            || self.earthworks.is_measuring
+            || self.editor.as_ref().is_some_and(|editor| !editor.live().is_idle() || editor.is_planning())
     }
 
     /// Where the 3D view is in the window.

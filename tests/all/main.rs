@@ -1,6 +1,7 @@
 //! All integration tests, in one binary so that the GUI stack is linked once.
 
 mod command_line;
+mod designing;
 #[cfg(feature = "gui")]
 mod driver;
 mod earthworks;

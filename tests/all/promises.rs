@@ -49,7 +49,9 @@ fn roads_are_paved_level_across_and_meet_at_one_height() {
     for seed in seeds(36) {
         let Built { scene, ground } = &random_scene(seed);
         let (inside, mut ends) = (ground.terrain.extent().grown(-8.0), HashMap::new());
-        for (id, road) in scene.features().into_iter().filter_map(|(id, _)| Some((id, scene.road(id)?))) {
+        for (id, road) in
+            scene.features().into_iter().filter_map(|(id, _)| Some((id, scene.road(id).filter(|road| !road.driveway)?)))
+        {
             for line in ground.surfaces.centrelines(id) {
                 for end in [line.stations[0], line.stations[line.stations.len() - 1]] {
                     let height = *ends.entry(end.truncate().to_array().map(f64::to_bits)).or_insert(end.z);

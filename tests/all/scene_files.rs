@@ -94,7 +94,7 @@ fn a_scene_and_its_dem_can_move_together() {
 #[test]
 fn what_cannot_be_read_whole_is_refused_with_its_line_and_cause() {
     for (from, to, line, cause) in [
-        ("version: 1", "version: 2", 3, "newer release"),
+        ("version: 1", "version: 3", 3, "newer release"),
         ("curved: true", "lanes: 2", 25, "lanes"),
         ("9: Area", "9: Forest", 39, "Forest"),
         ("9: Area", "6: Area", 39, "used twice"),

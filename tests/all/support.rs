@@ -170,6 +170,7 @@ impl Scatter {
                 let mut road = Road::through(self.path(count - 1, 70.0));
                 road.class = RoadClass::ALL[self.random.usize(..7)];
                 (road.curved, road.existing) = (self.random.bool(), self.random.u8(..10) == 0);
+                road.driveway = self.random.u8(..8) == 0;
                 road.earthworks.walls = (self.random.u8(..8) == 0).then_some(true);
                 for point in &mut road.points {
                     point.onward = [Structure::Bridge, Structure::Tunnel]

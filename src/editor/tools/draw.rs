@@ -17,8 +17,8 @@ pub struct Draw {
     typed: String,
     /// The road that is being continued, and whether from its start.
     extends: Option<(FeatureId, bool)>,
-    /// A finished measuring line stays until the next one starts.
-    is_finished: bool,
+    /// A finished measuring line stays until the next one starts, and a design until it is worked out.
+    pub is_finished: bool,
 }
 
 impl Draw {
@@ -40,11 +40,12 @@ impl Draw {
     }
 
     fn is_outline(&self) -> bool {
-        matches!(self.kind, ToolKind::Footprint | ToolKind::Area | ToolKind::Wood)
+        matches!(self.kind, ToolKind::Footprint | ToolKind::Area | ToolKind::Wood | ToolKind::Fill)
     }
 
     pub fn handle(&mut self, input: Input, bench: &Bench) -> Effect {
         match input {
+            Input::Press { .. } if self.is_finished && self.kind != ToolKind::Measure => return Effect::Show(None),
             Input::Press { .. } if self.is_finished => *self = Self::new(self.kind),
             Input::Type(character) if self.has_started() => {
                 self.typed.push(if character == ',' { '.' } else { character })
@@ -74,7 +75,11 @@ impl Draw {
             self.typed.clear();
         }
         let finishes = !is_typing && (input == Input::Confirm || places && (on_first || on_last));
-        self.is_finished |= finishes && self.kind == ToolKind::Measure && self.points.len() > 1;
+        self.is_finished |= finishes
+            && matches!(
+                (self.kind, self.points.len()),
+                (ToolKind::Measure | ToolKind::Route, 2..) | (ToolKind::Fill, 3..)
+            );
         let points = if finishes { self.points.clone() } else { self.line() };
         match self.scene_with(points.into_iter().map(DVec3::truncate).collect(), bench) {
             Some((name, scene)) if finishes => Effect::Commit(name, scene),
@@ -100,7 +105,7 @@ impl Draw {
     fn scene_with(&self, points: Vec<DVec2>, bench: &Bench) -> Option<(String, Scene)> {
         let (settings, bounds, mut scene) = (&*bench.settings, Rect::of(points.iter().copied()), bench.scene.clone());
         let feature: Feature = match (self.kind, self.extends) {
-            (ToolKind::Measure, _) => return None,
+            (ToolKind::Measure | ToolKind::Route | ToolKind::Fill, _) => return None,
             (_, Some((id, is_from_start))) => {
                 let turn = |road: Road| if is_from_start { actions::reversed(&road) } else { road };
                 let mut road = turn(scene.road(id)?.clone());
@@ -123,7 +128,7 @@ impl Draw {
 
     pub fn marks(&self, units: Units) -> Vec<Mark> {
         let (line, mut marks) = (self.line(), Vec::new());
-        if self.kind != ToolKind::Road {
+        if !matches!(self.kind, ToolKind::Road | ToolKind::Route) {
             marks.push(Mark::Line(
                 line.iter().chain(line.first().filter(|_| self.is_outline())).copied().collect(),
                 Emphasis::Active,
@@ -150,7 +155,7 @@ impl Draw {
         if line.len() > 2 && !self.is_outline() {
             text += &format!("\n{} in all", units.length(line.array_windows().map(run).sum()));
         }
-        if line.len() > 2 && self.kind != ToolKind::Road {
+        if line.len() > 2 && !matches!(self.kind, ToolKind::Road | ToolKind::Route) {
             text += &format!(
                 "\n{}",
                 units.area(Outline::from_rings(&[line.iter().map(|point| point.truncate()).collect()]).0.area())

@@ -4,13 +4,16 @@ mod draw;
 mod house;
 mod sculpt;
 mod select;
+mod streets;
 
 use glam::{DVec2, DVec3};
 
 pub use sculpt::BrushKind;
 
 use super::layers::{self, Layers};
-use super::{Mark, Selected, Snaps, Units, picking};
+use super::planning::Brief;
+use super::{Emphasis, Mark, Selected, Snaps, Units, marks, picking};
+use crate::design::{LotRules, RouteRules};
 use crate::ground::Ground;
 use crate::lod::View;
 use crate::models::HouseType;
@@ -26,6 +29,9 @@ pub enum ToolKind {
     Footprint,
     Area,
     Road,
+    Route,
+    Streets,
+    Fill,
     Wood,
     Sculpt,
     Measure,
@@ -61,6 +67,9 @@ pub struct ToolSettings {
     /// From east, or from the road that it faces.
     pub house_turn_degrees: f64,
     pub house_faces_road: bool,
+    /// From 0, for the shortest route, to 1, for the least earthwork.
+    pub thrift: f64,
+    pub lots: LotRules,
     pub brush: BrushKind,
     pub brush_radius_m: f64,
     pub brush_depth_m: f64,
@@ -79,6 +88,8 @@ impl Default for ToolSettings {
             wood: Wood::default(),
             house_turn_degrees: 0.0,
             house_faces_road: true,
+            thrift: 0.4,
+            lots: LotRules::default(),
             brush: BrushKind::Raise,
             brush_radius_m: 25.0,
             brush_depth_m: 3.0,
@@ -135,6 +146,9 @@ pub enum Tool {
     House,
     Draw(draw::Draw),
     Sculpt(sculpt::Sculpt),
+    Streets(streets::Streets),
+    /// Waits for another way round the place where a road is too steep.
+    Reroute(FeatureId, DVec2),
 }
 
 impl Tool {
@@ -143,6 +157,7 @@ impl Tool {
             ToolKind::Select => Self::Select(select::Select::Idle(None)),
             ToolKind::Sculpt => Self::Sculpt(Default::default()),
             ToolKind::House => Self::House,
+            ToolKind::Streets => Self::Streets(Default::default()),
             _ => Self::Draw(draw::Draw::new(kind)),
         }
     }
@@ -166,6 +181,8 @@ impl Tool {
             Self::House => ToolKind::House,
             Self::Draw(draw) => draw.kind,
             Self::Sculpt(_) => ToolKind::Sculpt,
+            Self::Streets(_) => ToolKind::Streets,
+            Self::Reroute(..) => ToolKind::Route,
         }
     }
 
@@ -173,8 +190,42 @@ impl Tool {
         match self {
             Self::Select(select) => select.handle(input, bench),
             Self::House => house::handle(input, bench),
+            Self::Streets(streets) => streets.handle(input, bench),
+            Self::Reroute(..) if matches!(input, Input::Cancel | Input::Back) => Effect::Leave,
+            Self::Reroute(..) => Effect::Show(None),
             Self::Draw(draw) => draw.handle(input, bench),
             Self::Sculpt(sculpt) => sculpt.handle(input, bench),
+        }
+    }
+
+    /// What a design tool asks for now, and whether the user has confirmed it.
+    pub fn brief(&self, settings: &ToolSettings) -> Option<(Brief, bool)> {
+        match self {
+            &Self::Reroute(road, near) => Some((Brief::Reroute(road, near, settings.thrift), true)),
+            Self::Streets(streets) if !streets.roads.is_empty() => {
+                Some((Brief::Streets(streets.roads.clone(), settings.lots.clone()), streets.is_confirmed))
+            }
+            Self::Draw(draw) => {
+                let points: Vec<DVec2> = draw.line().into_iter().map(DVec3::truncate).collect();
+                let brief = match (draw.kind, points.len()) {
+                    (ToolKind::Route, 2..) => {
+                        Brief::Route(points, RouteRules { road: settings.road.clone(), thrift: settings.thrift })
+                    }
+                    (ToolKind::Fill, 3..) => Brief::Area(points, settings.lots.clone()),
+                    _ => return None,
+                };
+                Some((brief, draw.is_finished))
+            }
+            _ => None,
+        }
+    }
+
+    /// Takes back a confirmation that led to nothing, so that the user can change what they asked for.
+    pub fn reopen(&mut self) {
+        match self {
+            Self::Streets(streets) => streets.is_confirmed = false,
+            Self::Draw(draw) => draw.is_finished = false,
+            _ => {}
         }
     }
 
@@ -183,6 +234,8 @@ impl Tool {
             Self::Select(select) => !matches!(select, select::Select::Idle(_)),
             Self::Sculpt(sculpt) => sculpt.stroke.is_some(),
             Self::House => false,
+            Self::Streets(streets) => !streets.roads.is_empty(),
+            Self::Reroute(..) => true,
             Self::Draw(draw) => draw.has_started(),
         }
     }
@@ -197,6 +250,11 @@ impl Tool {
                 "Drag it, its points or its handles. Arrows nudge, R turns, a double-click adds a point."
             }
             Self::Sculpt(_) => "Drag to sculpt. Shift swaps raising and lowering. Esc leaves.",
+            Self::Streets(_) => "Click the roads to line with houses. Enter builds them. Esc goes back.",
+            Self::Reroute(..) => "Looking for a way that keeps to the grade limit. Esc gives up.",
+            Self::Draw(draw) if draw.kind == ToolKind::Route => {
+                "Click the start, any points on the way, and the end. Enter or a double-click builds the route."
+            }
             Self::House => "Click places a house. R and Shift+R turn it. Esc leaves.",
             Self::Draw(_) if self.is_mid_gesture() => {
                 "Click adds a point, or type a length and Enter. Enter or a double-click finishes. Backspace goes back."
@@ -208,7 +266,12 @@ impl Tool {
     pub fn marks(&self, scene: &Scene, ground: &Ground, settings: &ToolSettings) -> Vec<Mark> {
         match self {
             Self::Select(select) => select.marks(scene, ground),
-            Self::House => Vec::new(),
+            Self::House | Self::Reroute(..) => Vec::new(),
+            Self::Streets(streets) => {
+                let chosen = streets.roads.iter().take(marks::MAX_OUTLINED).map(|&id| (id, Emphasis::Active));
+                let roads = streets.hovered.map(|id| (id, Emphasis::Plain)).into_iter().chain(chosen);
+                roads.flat_map(|(id, emphasis)| marks::outline(scene, ground, id, emphasis)).collect()
+            }
             Self::Draw(draw) => draw.marks(settings.units),
             Self::Sculpt(sculpt) => sculpt.marks(ground, settings),
         }

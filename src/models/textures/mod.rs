@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2, Vec3, Vec4, ivec2, vec2, vec3};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-pub(super) use patterns::chance;
+pub use patterns::chance;
 use patterns::{Piece, clouds, courses, noise, rubble};
 
 use super::Material;
@@ -47,6 +47,7 @@ impl Material {
             Self::StoneWindows => window(at, true).unwrap_or_else(|| Self::Stone.colour(at).extend(1.0)),
             Self::Glass if at.y < 0.74 && (at.x * 2.0).fract() > 0.05 => pane(at.y).extend(0.0),
             Self::Door => door(at),
+            Self::Basement => window(at, false).unwrap_or_else(|| Self::Masonry.colour(at).extend(1.0)),
             _ => self.colour(at).extend(1.0),
         })
     }
@@ -57,7 +58,7 @@ impl Material {
         match self {
             Self::Terrain => {
                 let tufts = 0.2 * mottle(32, 2) + 0.09 * grain(at);
-                vec3(0.35, 0.44, 0.21).lerp(vec3(0.45, 0.48, 0.26), 0.4 + 0.7 * mottle(8, 7)) * (1.0 + tufts)
+                vec3(0.37, 0.44, 0.25).lerp(vec3(0.45, 0.48, 0.29), 0.4 + 0.5 * mottle(16, 7)) * (1.0 + tufts)
             }
             Self::Soil => {
                 let stone = rubble(at, ivec2(40, 40), 3);
@@ -71,7 +72,7 @@ impl Material {
                 vec3(0.53, 0.51, 0.47) * shade * (1.0 + 0.24 * mottle(16, 9) + 0.04 * grain(at))
             }
             Self::Pad => vec3(0.62, 0.59, 0.48) * (1.0 + 0.08 * mottle(16, 11) + 0.07 * grain(at)),
-            Self::Asphalt => vec3(0.33, 0.33, 0.34) * (1.0 + 0.05 * mottle(16, 12) + 0.08 * grain(at)),
+            Self::Asphalt => vec3(0.32, 0.32, 0.315) * (1.0 + 0.05 * mottle(16, 12) + 0.08 * grain(at)),
             Self::Gravel => vec3(0.63, 0.58, 0.50) * jointed(&rubble(at, ivec2(70, 70), 13), 0.25, 0.003, 0.82),
             Self::Paving => {
                 vec3(0.64, 0.62, 0.59)
@@ -88,8 +89,8 @@ impl Material {
             }
             Self::Masonry => {
                 let stone = rubble(at, ivec2(7, 13), 19);
-                vec3(0.55 + 0.04 * stone.shade, 0.52, 0.47)
-                    * jointed(&stone, 0.3, 0.006, 0.55)
+                vec3(0.70 + 0.04 * stone.shade, 0.66, 0.58)
+                    * jointed(&stone, 0.24, 0.006, 0.62)
                     * (1.0 + 0.06 * grain(at))
             }
             Self::Tiles => {

@@ -72,9 +72,7 @@ fn ease_into(heights: &mut [f64], stations: &[Station], target: &[f64], ends: [f
 
 /// Lowers each value until none is above another by more than the slope allows.
 pub fn lower_to_cones(values: &mut [f64], stations: &[Station], slope: f64) {
-    let rise = |segment: usize| (stations[segment + 1].along - stations[segment].along) * slope;
-    (1..values.len()).for_each(|i| values[i] = values[i].min(values[i - 1] + rise(i - 1)));
-    (0..values.len() - 1).rev().for_each(|i| values[i] = values[i].min(values[i + 1] + rise(i)));
+    crate::geom::lower_to_cones(values, |segment| (stations[segment + 1].along - stations[segment].along) * slope);
 }
 
 /// The highest profile under the values, and the lowest over them, that keep to a grade.

@@ -20,7 +20,21 @@ fn roads_near<'a>(
     rect: Rect,
 ) -> impl Iterator<Item = (FeatureId, &'a Road)> + use<'a> {
     // A rounded bend passes a metre from its point.
-    ground.surfaces.features_near(rect.grown(1.5)).into_iter().filter_map(|id| Some((id, scene.road(id)?)))
+    ground
+        .surfaces
+        .features_near(rect.grown(1.5))
+        .into_iter()
+        .filter_map(|id| Some((id, scene.road(id).filter(|road| !road.driveway)?)))
+}
+
+/// A road whose centreline passes near a point.
+pub fn road_near(scene: &Scene, ground: &Ground, at: DVec2, radius_m: f64) -> Option<FeatureId> {
+    let around = Rect::at(at).grown(radius_m);
+    roads_near(scene, ground, around)
+        .find(|(_, road)| {
+            pieces(road, around).iter().any(|&(_, piece)| plane::distance_to_segment(at, piece) < radius_m)
+        })
+        .map(|(id, _)| id)
 }
 
 /// The straight pieces of a road's path on the ground that may come into a rectangle, each with its span.
@@ -74,7 +88,7 @@ pub fn frontage(scene: &Scene, ground: &Ground, at: DVec2, radius_m: f64) -> Opt
 
 /// Gives road `id` a shared point with every road on the ground that it touches or crosses inside `rect`.
 pub fn connect(scene: &mut Scene, ground: &Ground, id: FeatureId, rect: Rect) {
-    let Some(mut road) = scene.road(id).cloned() else { return };
+    let Some(mut road) = scene.road(id).filter(|road| !road.driveway).cloned() else { return };
     let (ours, mut our_new) = (pieces(&road, rect), Vec::new());
     let mut others: Vec<FeatureId> =
         ours.iter().flat_map(|(_, piece)| roads_near(scene, ground, Rect::of(*piece))).map(|(id, _)| id).collect();

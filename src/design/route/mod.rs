@@ -1,0 +1,246 @@
+//! Finds a road between given places that keeps to its grade limit and turning radius, clear of buildings and water.
+
+mod guide;
+mod search;
+mod site;
+
+use glam::{DVec2, DVec3};
+
+use super::{Proposal, Trial, junctions};
+use crate::error::ensure;
+use crate::geom::{Rect, lower_to_cones, plane};
+use crate::ground::Ground;
+use crate::scene::{FeatureId, Road, RoadPoint, Scene, Structure};
+use crate::surfaces::{Kind, Trouble};
+use crate::{Error, Progress, Result};
+use search::Limits;
+use site::{Cover, Site};
+
+const MOST_STOPS: usize = 50;
+const LONGEST_LEG_M: f64 = 10_000.0;
+/// Each try's share of the grade limit, which leaves room for smoothing and junctions, and its deepest cut or fill.
+const TRIES: [(f64, f64); 4] = [(0.9, 5.0), (0.84, 8.0), (0.74, 9.0), (0.6, 9.0)];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RouteRules {
+    /// The route is this road with other points.
+    pub road: Road,
+    /// From 0, for the shortest road, to 1, for the least earthwork.
+    pub thrift: f64,
+}
+
+/// A new road through at least two places, in order.
+pub fn find_route(
+    scene: &Scene,
+    ground: &Ground,
+    places: &[DVec2],
+    rules: &RouteRules,
+    progress: &Progress,
+) -> Result<Proposal> {
+    let mut with_road = scene.clone();
+    let id = with_road.add(rules.road.clone());
+    route(scene, &with_road, ground, id, places, rules, progress)
+}
+
+/// Replaces the part of a road round a place, from one junction, bridge or tunnel to the next, with a found route.
+pub fn reroute(
+    scene: &Scene,
+    ground: &Ground,
+    id: FeatureId,
+    near: DVec2,
+    thrift: f64,
+    progress: &Progress,
+) -> Result<Proposal> {
+    let road =
+        scene.road(id).filter(|road| road.points.len() > 1).ok_or_else(|| Error::invalid("there is no such road"))?;
+    let (points, last) = (&road.points, road.points.len() - 1);
+    let distances = road.spans().map(|span| plane::distance_to_segment(near, span)).enumerate();
+    let span = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(span, _)| span);
+    ensure!(points[span].onward == Structure::Ground, "a bridge or a tunnel is not rerouted; pin its ends instead");
+    let is_fixed = |&i: &usize| {
+        let mut others =
+            ground.surfaces.features_near(Rect::at(points[i].at()).grown(2.0)).into_iter().filter(|&other| other != id);
+        i % last == 0
+            || points[i - 1].onward != points[i].onward
+            || others.any(|other| {
+                scene.road(other).is_some_and(|other| other.points.iter().any(|point| point.at() == points[i].at()))
+            })
+    };
+    let (first, end) = ((0..=span).rfind(is_fixed).unwrap_or(0), (span + 1..=last).find(is_fixed).unwrap_or(last));
+    let mut split = scene.clone();
+    for rest in [&points[..=first], &points[end..]].into_iter().filter(|rest| rest.len() > 1) {
+        split.add(Road { points: rest.to_vec(), ..road.clone() });
+    }
+    route(
+        scene,
+        &split,
+        ground,
+        id,
+        &[points[first].at(), points[end].at()],
+        &RouteRules { road: road.clone(), thrift },
+        progress,
+    )
+}
+
+/// Gives road `id` of `changed` its points. `ground` is that of `scene`.
+fn route(
+    scene: &Scene,
+    changed: &Scene,
+    ground: &Ground,
+    id: FeatureId,
+    places: &[DVec2],
+    rules: &RouteRules,
+    progress: &Progress,
+) -> Result<Proposal> {
+    let (road, terrain) = (&rules.road, &ground.terrain);
+    let (grade, radius_m) = (road.max_grade_percent() / 100.0, road.class.turning_radius_m());
+    let limits = Limits {
+        grade,
+        radius_m,
+        width_m: road.width_m(),
+        depth_m: 0.0,
+        earth_price: 0.002 * 200f64.powf(rules.thrift),
+    };
+    let is_paved = |at: DVec2| matches!(ground.face_at(at).kind, Kind::Road | Kind::Junction | Kind::Pad);
+    let stops: Vec<DVec3> =
+        places.iter().map(|&at| at.extend(if is_paved(at) { ground.height(at) } else { terrain.height(at) })).collect();
+    let reach_m =
+        stops.array_windows().map(|[a, b]| a.distance(*b).max((a.z - b.z).abs() / grade / 3.0)).fold(0.0, f64::max);
+    let rect = Rect::of(places.iter().copied())
+        .grown((reach_m * 0.5).max(200.0))
+        .intersection(terrain.extent().grown(-limits.width_m / 2.0));
+    check_stops(&stops, ground, limits.turn_and_step().1)?;
+    ensure!(!rect.is_empty(), "the terrain is narrower than the road");
+    let site = Site::new(ground, rect, limits.width_m / 2.0, Some(id));
+    let mut failure = String::new();
+    for (share, depth_m) in TRIES {
+        let limits = Limits { grade: grade * share, depth_m, ..limits };
+        let mut line = match search::find(&stops, &site, limits, progress)? {
+            Ok(line) => line,
+            // A deeper cut may find a way, but after that a gentler grade will not.
+            Err(stop) if share < TRIES[0].0 => {
+                return Err(why_not([stops[stop - 1], stops[stop]], &site, &limits, grade));
+            }
+            Err(_) => continue,
+        };
+        level(&mut line, &site, limits.grade);
+        let mut trial = Trial::new(scene, ground, Rect::of(line.iter().map(|point| point.truncate())));
+        // Without pins it is easier to edit, so they are added only if it needs them.
+        for is_pinned in [false, true] {
+            let mut scene = changed.clone();
+            scene.put(
+                id,
+                Road { points: points_of(&line, is_pinned), curved: false, existing: false, ..road.clone() }.into(),
+            );
+            junctions::connect(&mut scene, ground, id, rect);
+            let built = trial.build(&scene);
+            let steep =
+                built.surfaces.problems_of(id).find(|problem| matches!(problem.trouble, Trouble::TooSteep { .. }));
+            match steep {
+                Some(problem) => {
+                    failure = format!(
+                        "no route keeps to {:.0}%: near {:.0}, {:.0} the best one is {}",
+                        grade * 100.0,
+                        problem.at.x,
+                        problem.at.y,
+                        problem.trouble
+                    )
+                }
+                None if is_pinned || built.surfaces.problems_of(id).next().is_none() => {
+                    return describe(scene, &built, id, progress);
+                }
+                None => {}
+            }
+        }
+    }
+    Err(Error::Invalid(failure))
+}
+
+fn check_stops(stops: &[DVec3], ground: &Ground, step_m: f64) -> Result<()> {
+    ensure!(
+        (2..=MOST_STOPS).contains(&stops.len()),
+        "a route needs a start, an end, and at most {MOST_STOPS} points in all"
+    );
+    for (number, stop) in (1..).zip(stops) {
+        let (at, surfaces) = (stop.truncate(), &ground.surfaces);
+        let mut buildings = surfaces.models_in(Rect::at(at)).into_iter().filter_map(|model| model.as_building());
+        ensure!(ground.terrain.extent().contains(at), "point {number} is outside the terrain");
+        ensure!(surfaces.water_level.is_none_or(|level| stop.z > level), "point {number} is under water");
+        ensure!(!buildings.any(|building| building.outline.contains(at)), "point {number} is inside a building");
+    }
+    for length in stops.array_windows().map(|[a, b]| (b - a).truncate().length()) {
+        ensure!(length >= step_m, "its points must be at least {step_m:.0} m apart, for the road to turn between them");
+        ensure!(
+            length <= LONGEST_LEG_M,
+            "its points must be at most {} km apart; add one between them",
+            LONGEST_LEG_M / 1000.0
+        );
+    }
+    Ok(())
+}
+
+fn why_not([from, to]: [DVec3; 2], site: &Site, limits: &Limits, grade: f64) -> Error {
+    let covers: Vec<Cover> = (0..=400).map(|i| site.at(from.lerp(to, f64::from(i) / 400.0).truncate()).0).collect();
+    let climb = (to.z - from.z).abs();
+    Error::invalid(match () {
+        _ if covers.contains(&Cover::Water) => {
+            "no route: water lies between the points, with no way round nearby; draw a bridge".into()
+        }
+        _ if covers.contains(&Cover::Building) => format!(
+            "no route: the buildings leave no room for a road {} m wide with bends of {} m",
+            limits.width_m, limits.radius_m
+        ),
+        _ => format!(
+            "no route: the ground is too steep or too tight to climb {climb:.0} m at {:.0}% with bends of {} m and cuts of up to {} m; raise the grade limit, or choose a smaller class",
+            grade * 100.0,
+            limits.radius_m,
+            limits.depth_m
+        ),
+    })
+}
+
+/// The search's heights lag behind the ground. These share the difference between cut and fill, and ease the crests.
+fn level(line: &mut [DVec3], site: &Site, grade: f64) {
+    let rises: Vec<f64> = line.array_windows().map(|[a, b]| (b - a).truncate().length() * grade).collect();
+    let bound = |sign: f64, mut heights: Vec<f64>| {
+        heights.iter_mut().for_each(|z| *z *= sign);
+        lower_to_cones(&mut heights, |segment| rises[segment]);
+        heights.into_iter().map(move |z| z * sign)
+    };
+    let (covers, natural): (Vec<Cover>, Vec<f64>) = line.iter().map(|point| site.at(point.truncate())).unzip();
+    let is_held = |i: usize| i == 0 || i + 1 == line.len() || matches!(covers[i], Cover::Road(_));
+    let held = |free: f64| (0..line.len()).map(|i| if is_held(i) { line[i].z } else { free }).collect();
+    let room: Vec<(f64, f64)> = bound(-1.0, held(f64::NEG_INFINITY)).zip(bound(1.0, held(f64::INFINITY))).collect();
+    let mut heights: Vec<f64> =
+        bound(1.0, natural.clone()).zip(bound(-1.0, natural)).map(|(under, over)| under.midpoint(over)).collect();
+    for _ in 0..8 {
+        let mean = |i: usize| {
+            if is_held(i) { heights[i] } else { heights[i].midpoint(heights[i - 1].midpoint(heights[i + 1])) }
+        };
+        heights = room.iter().enumerate().map(|(i, (low, high))| mean(i).max(*low).min(*high)).collect();
+    }
+    line.iter_mut().zip(heights).for_each(|(point, height)| point.z = height);
+}
+
+/// The corners of a line and, if it is pinned, enough other points to hold its profile.
+fn points_of(line: &[DVec3], is_pinned: bool) -> Vec<RoadPoint> {
+    let is_end = |i: usize| i == 0 || i + 1 == line.len();
+    let has_pin = |i: usize| is_pinned && (is_end(i) || i.is_multiple_of(3));
+    let turns = |i: usize| (line[i] - line[i - 1]).truncate().angle_to((line[i + 1] - line[i]).truncate()).abs() > 1e-3;
+    let point = |i: usize| RoadPoint {
+        pin: has_pin(i).then(|| (line[i].z * 100.0).round() / 100.0),
+        ..RoadPoint::new(if is_end(i) { line[i].truncate() } else { plane::to_millimetres(line[i].truncate()) })
+    };
+    (0..line.len()).filter(|&i| is_end(i) || has_pin(i) || turns(i)).map(point).collect()
+}
+
+fn describe(scene: Scene, built: &Ground, id: FeatureId, progress: &Progress) -> Result<Proposal> {
+    let volumes = super::earth_moved_by(&scene, built, &[id], progress)?;
+    let length_m: f64 = built.surfaces.centrelines(id).map(|line| line.length_m()).sum();
+    let steepest = built.surfaces.steepest_grade(id) * 100.0;
+    let summary = format!(
+        "{length_m:.0} m at up to {steepest:.1}%; {:.0} m³ of cut and {:.0} m³ of fill",
+        volumes.cut_m3, volumes.fill_m3
+    );
+    Ok(Proposal { scene, summary, labels: Vec::new() })
+}
