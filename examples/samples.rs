@@ -118,8 +118,8 @@ fn hill_village() -> Result<Town> {
         RoadClass::Street,
         points(&[
             (251.9, 524.6),
-            (296.0, 512.0),
-            (339.7, 502.0),
+            (296.0, 517.0),
+            (339.7, 505.0),
             (378.0, 488.0),
             (419.4, 473.8),
             (462.3, 460.5),
@@ -200,7 +200,8 @@ fn hill_village() -> Result<Town> {
 
 fn mountain_pass() -> Result<Town> {
     let mut town = Town::on_hills(2048.0, 2.0, 400.0, 2)?;
-    (town.0.scene.look.hour, town.0.scene.look.rock_line, town.0.scene.look.water_level) = (9.0, 190.0, Some(78.0));
+    (town.0.scene.look.hour, town.0.scene.look.rock_line, town.0.scene.look.water_level) = (9.0, 170.0, Some(101.0));
+    (town.0.scene.earthworks.cut_slope, town.0.scene.earthworks.fill_slope) = (0.6, 1.1);
     let pass = |name: &str| Road {
         name: name.into(),
         class: RoadClass::Street,
@@ -209,20 +210,13 @@ fn mountain_pass() -> Result<Town> {
         sidewalks: Some(false),
         ..Road::default()
     };
-    let [east, west] = [dvec2(1240.0, 780.0), dvec2(1000.0, 790.0)].map(|near| town.contour(112.0, near, 1)[0]);
-    let [south, north] = [dvec2(1040.0, 1240.0), dvec2(1040.0, 1540.0)].map(|near| town.contour(222.0, near, 1)[0]);
-    let approach = town.route(pass("Lake Road"), vec![dvec2(1230.0, 330.0), east])?;
-    let climb = [
-        west,
-        dvec2(800.0, 860.0),
-        dvec2(960.0, 1010.0),
-        dvec2(800.0, 1020.0),
-        dvec2(980.0, 1100.0),
-        dvec2(880.0, 1115.0),
-        south,
-    ];
-    let climb = town.route(pass("Pass Road"), climb.to_vec())?;
-    town.route(pass("North Side"), vec![north, dvec2(700.0, 1660.0)])?;
+    let [east, west] = [dvec2(1250.0, 830.0), dvec2(930.0, 800.0)].map(|near| town.contour(112.0, near, 1)[0]);
+    let [south, north] = [dvec2(1080.0, 1120.0), dvec2(1050.0, 1620.0)].map(|near| town.contour(180.0, near, 1)[0]);
+    let approach = town.route(pass("Lake Road"), vec![dvec2(1330.0, 560.0), east])?;
+    let hairpins =
+        points(&[(1060.0, 880.0), (935.0, 900.0), (1060.0, 990.0), (930.0, 1010.0), (1090.0, 1070.0), (985.0, 1095.0)]);
+    let climb = town.route(pass("Pass Road"), [&[west][..], &hairpins, &[south]].concat())?;
+    town.route(pass("North Side"), vec![north, dvec2(650.0, 1720.0)])?;
     for (name, ends, structure) in
         [("Viaduct", [east, west], Structure::Bridge), ("Summit Tunnel", [south, north], Structure::Tunnel)]
     {
@@ -264,9 +258,9 @@ fn mountain_pass() -> Result<Town> {
         ],
     );
     town.plant("Scattered Pines", 24.0, 100.0, &[(740.0, 820.0), (1060.0, 820.0), (1080.0, 1180.0), (760.0, 1130.0)]);
-    town.look("Hillside", (1190.0, 520.0, 150.0), (1010.0, 960.0, 0.0));
-    town.look("Street", (east.x - 10.0, east.y, 12.0), (west.x, west.y + 30.0, 10.0));
-    town.look("Air", (1050.0, 650.0, 380.0), (950.0, 1080.0, 0.0));
+    town.look("Hillside", (1170.0, 640.0, 105.0), (1020.0, 940.0, 0.0));
+    town.look("Street", (south.x - 45.0, south.y - 8.0, 8.0), (south.x, south.y, 3.0));
+    town.look("Air", (900.0, 620.0, 330.0), (1040.0, 950.0, 0.0));
     Ok(town)
 }
 
@@ -286,7 +280,13 @@ fn coastal_town() -> Result<Town> {
     }
     town.line(
         &streets[..1],
-        LotRules { sides: Sides::Left, setback_m: 1.0, spacing_m: 0.6, ..rules(&["Townhouse", "Apartments"]) },
+        LotRules {
+            sides: Sides::Left,
+            flatten_below: 30.0,
+            setback_m: 2.5,
+            spacing_m: 0.6,
+            ..rules(&["Townhouse", "Apartments"])
+        },
     )?;
     town.line(
         &streets[1..2],

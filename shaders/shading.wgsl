@@ -43,7 +43,7 @@ fn finish(surface: Surface, normal: vec3<f32>, albedo: vec3<f32>, is_ground: boo
     }
     if frame.mode > MODE_WIREFRAME {
         // Level ground has exactly the legend's colour.
-        return encode(colour * (0.45 + 0.78 * saturate(dot(normal, vec3(-0.62, -0.34, 0.707)))));
+        return vec4(pow(colour * (0.45 + 0.778 * saturate(dot(normal, vec3(-0.62, -0.34, 0.707)))), vec3(1.0 / 2.2)), 1.0);
     }
     colour *= light(position, normal, wrap);
     let depth = frame.water_level - height;
@@ -89,7 +89,11 @@ fn mesh_fragment(surface: Surface) -> @location(0) vec4<f32> {
         }
     } else {
         let is_foundation = material >= PLASTER && lift < 0.0;
-        let texel = textureSample(materials, repeating, surface.uv, select(material, BASEMENT, is_foundation));
+        // A crown is round, so its texture comes from whichever side it faces most.
+        let at = (position + frame.eye) / 2.0;
+        let boxed = select(select(at.xz, at.yz, abs(normal.x) > abs(normal.y)), at.xy, abs(normal.z) > 0.7);
+        let uv = select(surface.uv, boxed, material == LEAVES);
+        let texel = textureSample(materials, repeating, uv, select(material, BASEMENT, is_foundation));
         colour = texel.rgb * mix(vec3(1.0), surface.tint, texel.a * f32(!is_foundation));
     }
     return finish(surface, normal, colour, material < WALL, f32(material == LEAVES) * 0.4);

@@ -16,7 +16,7 @@ fn hazed(colour: vec3<f32>, position: vec3<f32>) -> vec3<f32> {
 fn water(position: vec3<f32>, bed: vec3<f32>, depth: f32) -> vec3<f32> {
     let at = position.xy + frame.eye.xy;
     let ripples = noise(at / 32.0).zw + noise(at.yx / 256.0).zw - 1.0;
-    let normal = normalize(vec3(ripples * 0.3, 1.0));
+    let normal = normalize(vec3(ripples * 0.16, 1.0));
     let mirrored = reflect(normalize(position), normal);
     let grazing = 1.0 - saturate(dot(mirrored, normal));
     let daylight = frame.sunlight * saturate(frame.sun.z) + frame.zenith;

@@ -7,6 +7,9 @@ mod driver;
 mod earthworks;
 mod editing;
 mod importing;
+#[cfg(feature = "gui")]
+mod looks;
+mod modelling;
 mod promises;
 #[cfg(feature = "gui")]
 mod rendering;

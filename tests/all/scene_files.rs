@@ -52,13 +52,12 @@ fn generated_terrains_keep_their_shape() {
 }
 
 #[test]
-fn the_sample_has_no_problems_and_is_stored_as_it_would_be_saved() {
-    let sample = Project::sample(0, &Progress::default()).unwrap();
-    assert_eq!(
-        sample.scene.to_ron(Path::new("")).unwrap(),
-        include_str!("../../scenes/hill-village.ron").replace('\r', "")
-    );
-    assert_eq!(problem_codes(&sample.build()), [""; 0]);
+fn the_samples_have_no_problems_and_are_stored_as_they_would_be_saved() {
+    for (index, (name, text)) in project::SAMPLES.into_iter().enumerate() {
+        let sample = Project::sample(index, &Progress::default()).unwrap();
+        assert_eq!(sample.scene.to_ron(Path::new("")).unwrap(), text.replace('\r', ""));
+        assert_eq!(problem_codes(&sample.build()), [""; 0], "{name}");
+    }
 }
 
 #[test]

@@ -181,6 +181,9 @@ impl Scatter {
                 }
                 road.into()
             }
+            4 if self.random.u8(..4) == 0 => {
+                hilltown::scene::Wood { outline: vec![self.path(count, 50.0)], ..Default::default() }.into()
+            }
             4 => Area { outline: vec![self.path(count, 50.0)], ..Area::default() }.into(),
             5 | 6 => House::new(vec![self.path(count, 15.0)], fit).into(),
             _ => {
@@ -214,4 +217,32 @@ pub fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
         _ => _ = bytes.splice(at..at, ["9999999999", "-", "e308", "NaN", "[", "0"][random.usize(..6)].bytes()),
     }
     bytes
+}
+
+/// One red hut, 2 wide, 1 deep and 1.5 high, as OBJ and as glTF. Both have Y up, and a texture in a folder of its own.
+pub fn write_models(folder: &Path) -> [PathBuf; 2] {
+    let path = |name: &str| folder.join("models").join(name);
+    std::fs::create_dir_all(path("maps")).unwrap();
+    image::RgbImage::from_pixel(4, 4, [220, 20, 20].into()).save(path("maps/red wall.png")).unwrap();
+    let corners: Vec<[f32; 3]> =
+        (0..8u8).map(|i| [2.0 * f32::from(i & 1), 1.5 * f32::from(i >> 2), f32::from(i >> 1 & 1)]).collect();
+    let quads = [[0, 4, 5, 1], [1, 5, 7, 3], [3, 7, 6, 2], [2, 6, 4, 0], [4, 6, 7, 5]];
+    let vertices = corners.iter().map(|[x, y, z]| format!("v {x} {y} {z}\r\n"));
+    let faces = quads.map(|quad| format!("f {}\r\n", quad.map(|corner: usize| format!("{}/1", corner + 1)).join(" ")));
+    let text =
+        format!("mtllib hut.mtl\r\n{}vt 0.5 0.5\r\nusemtl wall\r\n{}", vertices.collect::<String>(), faces.concat());
+    let soup = quads.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).flat_map(|corner| corners[corner]);
+    let document = serde_json::json!({
+    "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"children": [1], "translation": [5, 0, 0]}, {"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+    "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+    "textures": [{"source": 0}], "images": [{"uri": "maps/red%20wall.png"}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 30, "type": "VEC3", "min": [0, 0, 0], "max": [2, 1.5, 1]}],
+    "bufferViews": [{"buffer": 0, "byteLength": 360}], "buffers": [{"uri": "hut.bin", "byteLength": 360}],
+    });
+    std::fs::write(path("hut.obj"), text).unwrap();
+    std::fs::write(path("hut.mtl"), "newmtl wall\nKd 0 0 0\nmap_Kd maps\\red wall.png\n").unwrap();
+    std::fs::write(path("hut.bin"), soup.flat_map(f32::to_le_bytes).collect::<Vec<u8>>()).unwrap();
+    std::fs::write(path("hut.gltf"), document.to_string()).unwrap();
+    [path("hut.obj"), path("hut.gltf")]
 }

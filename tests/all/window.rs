@@ -205,3 +205,74 @@ fn a_moved_dem_is_located_a_changed_one_is_noticed_and_a_packed_scene_stands_alo
     write_dem(&path("packed"), 3.0);
     Window::open(Some(&path("packed/copy.ron")), folder).0.get_by_label_contains("the DEM has changed");
 }
+
+#[test]
+fn a_few_clicks_turn_a_mountainside_into_a_village() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mountain.ron");
+    fs::write(
+        &path,
+        "Scene(version: 2, terrain: Hills(size: (1100.0, 1100.0), cell_size: 2.0, relief: 260.0, seed: 4))",
+    )
+    .unwrap();
+    let mut window = Window::open(Some(&path), folder.path());
+    window.menu("View", "Top View");
+    window.click("Route");
+    window.set_number("Grade limit", "8");
+    [dvec2(560.0, 800.0), dvec2(720.0, 400.0)].into_iter().for_each(|at| window.click_ground(at));
+    window.keys(Modifiers::NONE, Key::Enter);
+    let line = stations(&window.editor().frame().settled, 1);
+    window.click("Lots");
+    window.click("Driveways");
+    window.click_ground(line[line.len() / 2].truncate());
+    assert_eq!(window.editor().scene().len(), 1, "a proposal is only a preview");
+    window.click("Build");
+    let built = window.editor().frame().settled.clone();
+    let houses: Vec<_> =
+        built.scene.features().into_iter().filter(|(_, feature)| matches!(feature, Feature::House(_))).collect();
+    assert!(houses.len() >= 100 && line.len() > 500, "{} houses", houses.len());
+    assert_eq!(window.editor().history().steps().0.collect::<Vec<_>>(), ["Find route", "Line streets"]);
+    window.0.get_by_label("No problems");
+
+    window.click("Select");
+    window.0.get_by_label(&format!("{:.0} m³", built.ground.volumes(&Default::default()).unwrap().cut_m3));
+    let (id, flattened) = houses
+        .iter()
+        .find(|(_, house)| matches!(house, Feature::House(house) if house.fit == Fit::Flatten && house.base.is_none()))
+        .unwrap();
+    window.click_ground(flattened.bounds().centre());
+    window.0.get_by_label("Flattened");
+    window.menu("Edit", "Balance");
+    assert!(matches!(window.editor().scene().get(*id), Some(Feature::House(house)) if house.base.is_some()));
+}
+
+#[test]
+fn a_model_is_added_placed_and_packed_and_a_screenshot_has_its_own_size() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, path) = (folder.path(), |name: &str| folder.path().join(name));
+    let (mut window, model) = (Window::open(Some(&write_dem(folder, 2.0)), folder), write_models(folder)[0].clone());
+    window.menu("File", "Add a Model");
+    window.enter(model.to_str().unwrap());
+    window.click_ground(dvec2(120.0, 120.0));
+    window.click("Farmhouse type");
+    window.click_ground(dvec2(60.0, 120.0));
+    let style = |id| {
+        if let Some(Feature::House(house)) = window.editor().scene().get(id) {
+            (house.style.model.clone(), house.outline[0].len())
+        } else {
+            panic!()
+        }
+    };
+    assert_eq!([style(1), style(2)], [(Some("hut".into()), 4), (None, 6)]);
+
+    window.keys(Modifiers::NONE, Key::F12);
+    window.enter("shot");
+    window.click("OK");
+    assert_eq!(image::image_dimensions(path("shot.png")).unwrap(), (3840, 2160));
+
+    fs::create_dir(path("packed")).unwrap();
+    window.menu("File", "Pack into");
+    window.enter("packed/copy.ron");
+    fs::remove_dir_all(model.parent().unwrap()).unwrap();
+    assert_eq!(Window::open(Some(&path("packed/copy.ron")), folder).editor().assets.models.len(), 1);
+}

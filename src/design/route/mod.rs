@@ -19,7 +19,18 @@ use site::{Cover, Site};
 const MOST_STOPS: usize = 50;
 const LONGEST_LEG_M: f64 = 10_000.0;
 /// Each try's share of the grade limit, which leaves room for smoothing and junctions, and its deepest cut or fill.
-const TRIES: [(f64, f64); 4] = [(0.9, 5.0), (0.84, 8.0), (0.74, 9.0), (0.6, 9.0)];
+const TRIES: [(f64, f64); 10] = [
+    (0.9, 5.0),
+    (0.88, 8.0),
+    (0.88, 8.0),
+    (0.86, 8.0),
+    (0.86, 8.0),
+    (0.82, 8.0),
+    (0.82, 8.0),
+    (0.76, 8.0),
+    (0.7, 8.0),
+    (0.62, 8.0),
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct RouteRules {
@@ -111,13 +122,14 @@ fn route(
         .intersection(terrain.extent().grown(-limits.width_m / 2.0));
     check_stops(&stops, ground, limits.turn_and_step().1)?;
     ensure!(!rect.is_empty(), "the terrain is narrower than the road");
-    let site = Site::new(ground, rect, limits.width_m / 2.0, Some(id));
+    let mut site = Site::new(ground, rect, limits.width_m / 2.0, Some(id));
     let mut failure = String::new();
     for (share, depth_m) in TRIES {
         let limits = Limits { grade: grade * share, depth_m, ..limits };
         let mut line = match search::find(&stops, &site, limits, progress)? {
             Ok(line) => line,
             // A deeper cut may find a way, but after that a gentler grade will not.
+            Err(_) if !failure.is_empty() => break,
             Err(stop) if share < TRIES[0].0 => {
                 return Err(why_not([stops[stop - 1], stops[stop]], &site, &limits, grade));
             }
@@ -125,19 +137,30 @@ fn route(
         };
         level(&mut line, &site, limits.grade);
         let mut trial = Trial::new(scene, ground, Rect::of(line.iter().map(|point| point.truncate())));
-        // Without pins it is easier to edit, so they are added only if it needs them.
-        for is_pinned in [false, true] {
+        // Without pins it is easier to edit, so it gets as few as it needs.
+        for pin_spacing in [None, Some(3), Some(1)] {
             let mut scene = changed.clone();
             scene.put(
                 id,
-                Road { points: points_of(&line, is_pinned), curved: false, existing: false, ..road.clone() }.into(),
+                Road { points: points_of(&line, pin_spacing), curved: false, existing: false, ..road.clone() }.into(),
             );
+            let own: Vec<DVec2> = scene.get(id).into_iter().flat_map(|road| road.points()).collect();
             junctions::connect(&mut scene, ground, id, rect);
+            // Where it crosses a road, it keeps to that one's level.
+            scene.change_road(id, |road| {
+                let crossings =
+                    road.points.iter_mut().filter(|point| pin_spacing.is_some() && !own.contains(&point.at()));
+                crossings.for_each(|point| point.pin = Some(centimetres(ground.height(point.at()))))
+            });
             let built = trial.build(&scene);
             let steep =
                 built.surfaces.problems_of(id).find(|problem| matches!(problem.trouble, Trouble::TooSteep { .. }));
             match steep {
+                Some(_) if pin_spacing != Some(1) => {}
                 Some(problem) => {
+                    if places.iter().all(|place| place.distance(problem.at) > 30.0) {
+                        site.close(problem.at, 14.0);
+                    }
                     failure = format!(
                         "no route keeps to {:.0}%: near {:.0}, {:.0} the best one is {}",
                         grade * 100.0,
@@ -146,8 +169,8 @@ fn route(
                         problem.trouble
                     )
                 }
-                None if is_pinned || built.surfaces.problems_of(id).next().is_none() => {
-                    return describe(scene, &built, id, progress);
+                None if pin_spacing.is_some() || built.surfaces.problems_of(id).next().is_none() => {
+                    return finish(scene, built, &mut trial, id, progress);
                 }
                 None => {}
             }
@@ -201,46 +224,90 @@ fn why_not([from, to]: [DVec3; 2], site: &Site, limits: &Limits, grade: f64) -> 
 
 /// The search's heights lag behind the ground. These share the difference between cut and fill, and ease the crests.
 fn level(line: &mut [DVec3], site: &Site, grade: f64) {
-    let rises: Vec<f64> = line.array_windows().map(|[a, b]| (b - a).truncate().length() * grade).collect();
+    let rises: Vec<f64> = line
+        .array_windows()
+        .map(|[a, b]| (b - a).truncate().length() * grade * site.at(a.midpoint(*b).truncate()).0.share_of_grade())
+        .collect();
     let bound = |sign: f64, mut heights: Vec<f64>| {
         heights.iter_mut().for_each(|z| *z *= sign);
         lower_to_cones(&mut heights, |segment| rises[segment]);
         heights.into_iter().map(move |z| z * sign)
     };
-    let (covers, natural): (Vec<Cover>, Vec<f64>) = line.iter().map(|point| site.at(point.truncate())).unzip();
-    let is_held = |i: usize| i == 0 || i + 1 == line.len() || matches!(covers[i], Cover::Road(_));
-    let held = |free: f64| (0..line.len()).map(|i| if is_held(i) { line[i].z } else { free }).collect();
-    let room: Vec<(f64, f64)> = bound(-1.0, held(f64::NEG_INFINITY)).zip(bound(1.0, held(f64::INFINITY))).collect();
+    let (covers, natural): (Vec<Cover>, Vec<f64>) = line
+        .iter()
+        .map(|point| site.at(point.truncate()))
+        .map(|(cover, natural)| (cover, if let Cover::Road(level) = cover { level.into() } else { natural }))
+        .unzip();
+    let is_end = |i: usize| i == 0 || i + 1 == line.len();
+    // It keeps its ends, and comes no farther from a road that it meets than the search did.
+    let held = |free: f64, outer: fn(f64, f64) -> f64| {
+        let limit = |i: usize| match covers[i] {
+            _ if is_end(i) => line[i].z,
+            Cover::Road(level) => outer(line[i].z, level.into()),
+            _ => free,
+        };
+        (0..line.len()).map(limit).collect()
+    };
+    let room: Vec<(f64, f64)> =
+        bound(-1.0, held(f64::NEG_INFINITY, f64::min)).zip(bound(1.0, held(f64::INFINITY, f64::max))).collect();
     let mut heights: Vec<f64> =
         bound(1.0, natural.clone()).zip(bound(-1.0, natural)).map(|(under, over)| under.midpoint(over)).collect();
     for _ in 0..8 {
-        let mean = |i: usize| {
-            if is_held(i) { heights[i] } else { heights[i].midpoint(heights[i - 1].midpoint(heights[i + 1])) }
+        let mean = |i: usize| match is_end(i) {
+            true => heights[i],
+            false => {
+                let [before, after] = [i - 1, i + 1].map(|other| (line[other] - line[i]).truncate().length());
+                heights[i].midpoint((heights[i - 1] * after + heights[i + 1] * before) / (before + after))
+            }
         };
         heights = room.iter().enumerate().map(|(i, (low, high))| mean(i).max(*low).min(*high)).collect();
     }
     line.iter_mut().zip(heights).for_each(|(point, height)| point.z = height);
 }
 
+fn centimetres(height: f64) -> f64 {
+    (height * 100.0).round() / 100.0
+}
+
 /// The corners of a line and, if it is pinned, enough other points to hold its profile.
-fn points_of(line: &[DVec3], is_pinned: bool) -> Vec<RoadPoint> {
+fn points_of(line: &[DVec3], pin_spacing: Option<usize>) -> Vec<RoadPoint> {
     let is_end = |i: usize| i == 0 || i + 1 == line.len();
-    let has_pin = |i: usize| is_pinned && (is_end(i) || i.is_multiple_of(3));
+    let has_pin = |i: usize| pin_spacing.is_some_and(|spacing| is_end(i) || i.is_multiple_of(spacing));
     let turns = |i: usize| (line[i] - line[i - 1]).truncate().angle_to((line[i + 1] - line[i]).truncate()).abs() > 1e-3;
     let point = |i: usize| RoadPoint {
-        pin: has_pin(i).then(|| (line[i].z * 100.0).round() / 100.0),
+        pin: has_pin(i).then(|| centimetres(line[i].z)),
         ..RoadPoint::new(if is_end(i) { line[i].truncate() } else { plane::to_millimetres(line[i].truncate()) })
     };
     (0..line.len()).filter(|&i| is_end(i) || has_pin(i) || turns(i)).map(point).collect()
 }
 
-fn describe(scene: Scene, built: &Ground, id: FeatureId, progress: &Progress) -> Result<Proposal> {
-    let volumes = super::earth_moved_by(&scene, built, &[id], progress)?;
+/// Steepens the road's slopes if the usual ones would not meet the hillside, and measures it.
+fn finish(
+    mut scene: Scene,
+    mut built: Ground,
+    trial: &mut Trial,
+    id: FeatureId,
+    progress: &Progress,
+) -> Result<Proposal> {
+    let falls_short =
+        built.surfaces.problems_of(id).any(|problem| matches!(problem.trouble, Trouble::SlopeFallsShort { .. }));
+    if falls_short {
+        let usual = scene.earthworks;
+        scene.change_road(id, |road| {
+            let own = usual.with(road.earthworks);
+            (road.earthworks.cut_slope, road.earthworks.fill_slope) =
+                (Some(own.cut_slope.min(0.5)), Some(own.fill_slope.min(0.75)));
+        });
+        built = trial.build(&scene);
+    }
+    let volumes = super::earth_moved_by(&scene, &built, &[id], progress)?;
     let length_m: f64 = built.surfaces.centrelines(id).map(|line| line.length_m()).sum();
     let steepest = built.surfaces.steepest_grade(id) * 100.0;
     let summary = format!(
         "{length_m:.0} m at up to {steepest:.1}%; {:.0} m³ of cut and {:.0} m³ of fill",
         volumes.cut_m3, volumes.fill_m3
     );
+    let summary =
+        if falls_short { summary + "; its slopes are steeper than usual, to meet the hillside" } else { summary };
     Ok(Proposal { scene, summary, labels: Vec::new() })
 }

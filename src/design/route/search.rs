@@ -17,7 +17,9 @@ use crate::{Progress, Result};
 
 /// How much the guide is trusted over the cost so far, and the states after which the search starts again with more
 /// trust. More is faster, and finds costlier routes.
-const EFFORTS: [(f64, usize); 3] = [(1.08, 400_000), (1.5, 400_000), (3.0, 1_000_000)];
+const EFFORTS: [(f64, usize); 3] = [(1.2, 400_000), (1.7, 400_000), (3.0, 1_000_000)];
+/// Revising the profile moves a long stretch of it, so it costs this many times the road that would climb as much.
+const REVISION_TOLL: f64 = 20.0;
 /// A road that meets another must be this near its level.
 const MEETING_M: f64 = 0.8;
 
@@ -124,7 +126,7 @@ fn search(
     while let Some(Reverse((_, index))) = queue.pop().filter(|_| search.states.len() < most_states) {
         let state = search.states[index];
         let (from, own_key) = (state.at.truncate(), key(state.at.truncate(), state.heading, state.next_stop));
-        if closed.contains(&own_key) && state.parent != usize::MAX || search.runs_into_itself(index, step_m) {
+        if closed.contains(&own_key) && state.parent != usize::MAX || search.runs_into_itself(index, state.at, step_m) {
             continue;
         }
         closed.insert(own_key);
@@ -132,8 +134,9 @@ fn search(
         let stop = stops[state.next_stop];
         let remaining = stop.truncate() - from;
         let arrival = ((step_m..3.0 * step_m).contains(&remaining.length())
-            && state.heading.angle_to(remaining).abs() <= turn)
-            .then_some(stop.truncate());
+            && state.heading.angle_to(remaining).abs() <= turn
+            && [0.5, 1.0].iter().all(|&share| !search.runs_into_itself(index, state.at.lerp(stop, share), step_m)))
+        .then_some(stop.truncate());
         if arrival.is_some_and(|to| {
             state.next_stop == last
                 && search.step(&state, to).is_some_and(|(_, reach, ..)| (reach.low..=reach.high).contains(&stop.z))
@@ -159,8 +162,11 @@ fn search(
                 continue;
             };
             let cost = state.cost + cost + turning;
-            // A road that has fallen behind the ground must still make up that height.
-            let behind = (height - natural).abs() / limits.grade * limits.price(0.0, site.gradient(to).length());
+            // A road that has fallen behind the ground must still make up that height, and moves earth until it has.
+            let offset = (height - natural).abs();
+            let behind = offset / limits.grade
+                * (1.3 * limits.price(0.0, site.gradient(to).length())
+                    + 2.0 * offset * limits.width_m * limits.earth_price);
             let rest = guides[next_stop - 1].cost(to) + behind + afterwards[next_stop - 1];
             queue.push(Reverse(((cost + haste * rest).to_bits(), search.states.len())));
             search.states.push(State { at: to.extend(height), reach, heading, next_stop, cost, parent: index });
@@ -175,10 +181,10 @@ impl Search<'_> {
         std::iter::successors(self.states.get(index), |state| self.states.get(state.parent))
     }
 
-    /// Whether it has come back so near its own recent course that no slope would fit between them.
-    fn runs_into_itself(&self, index: usize, step_m: f64) -> bool {
-        let (at, room_m) = (self.states[index].at, self.limits.width_m + 3.0);
-        let course = self.ancestors(index).map(|state| &state.at).take(70);
+    /// Whether a place is so near the recent course of a state that no slope would fit between them.
+    fn runs_into_itself(&self, index: usize, at: DVec3, step_m: f64) -> bool {
+        let room_m = self.limits.width_m + 3.0;
+        let course = self.ancestors(index).map(|state| &state.at).take(120);
         let is_near =
             |other: &DVec3| (other - at).truncate().length_squared() < (room_m + (other.z - at.z).abs() * 1.3).powi(2);
         course.skip((room_m * 2.0 / step_m) as usize + 3).any(is_near)
@@ -197,7 +203,9 @@ impl Search<'_> {
                     .any(|&end| self.stops[end].truncate().distance(at) < limits.width_m / 2.0 + 1.0)
             };
             let (leeway, toll);
-            (level, leeway, toll) = match self.site.at(at) {
+            let found = self.site.at(at);
+            let rise = rise * found.0.share_of_grade();
+            (level, leeway, toll) = match found {
                 (Cover::Open, natural) => (natural, limits.depth_m, 1.0),
                 // It crosses another road by the shortest way, and at its level.
                 (Cover::Road(level), _) => (level.into(), if is_at_an_end() { limits.depth_m } else { MEETING_M }, 6.0),
@@ -211,9 +219,9 @@ impl Search<'_> {
             .filter(|reach| !reach.is_empty())?;
             let following = level.clamp(height - rise, height + rise);
             height = following.clamp(reach.low, reach.high);
-            // Height that it takes from a revision costs as much as the road that would climb it.
+
             cost += limits.price(height - level, across)
-                * (toll * length / samples + (height - following).abs() / limits.grade);
+                * (toll * length / samples + REVISION_TOLL * (height - following).abs() / limits.grade);
         }
         Some((height, reach, level, cost))
     }

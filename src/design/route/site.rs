@@ -18,6 +18,7 @@ pub enum Cover {
     Water,
     /// With the height of its surface.
     Road(f32),
+    /// Beyond the terrain, or where a route was built and turned out too steep.
     Outside,
 }
 
@@ -70,6 +71,10 @@ impl<'a> Site<'a> {
         }
     }
 
+    pub fn close(&mut self, at: DVec2, radius_m: f64) {
+        self.mark(Rect::at(at).grown(radius_m), Cover::Outside, |point| point.distance(at) < radius_m);
+    }
+
     /// What is at a point, and the natural ground's height there.
     pub fn at(&self, point: DVec2) -> (Cover, f64) {
         let (cell, height) = (self.cell(point), self.ground.terrain.height(point));
@@ -89,6 +94,11 @@ impl<'a> Site<'a> {
 }
 
 impl Cover {
+    /// A junction bends the roads that meet in it, so they should arrive with some grade to spare.
+    pub fn share_of_grade(self) -> f64 {
+        if matches!(self, Self::Road(_)) { 0.6 } else { 1.0 }
+    }
+
     pub fn is_passable(self) -> bool {
         matches!(self, Self::Open | Self::Road(_))
     }
