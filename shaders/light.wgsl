@@ -29,13 +29,14 @@ fn open_sky(position: vec3<f32>, normal: vec3<f32>) -> f32 {
     var open = 0.0;
     var way = vec2(1.0, 0.0);
     for (var tap = 0u; tap < frame.ambient_taps; tap++) {
-        let radius = 0.4 + 2.2 * (f32(tap) + 0.5) / f32(frame.ambient_taps);
-        let offset = vec3(way * radius + normal.xy * (radius + 0.3), 1.2 + radius);
+        // Opposite pairs, so that no side of a house is favoured.
+        let radius = 0.6 + 6.4 * (f32(tap / 2u) + 0.5) / f32(frame.ambient_taps);
+        let offset = vec3(way * radius + normal.xy * (radius + 0.3), 1.0 + radius * 0.8);
         let at = (overhead * vec4(position + offset, 1.0)).xyz;
         open += textureSampleCompareLevel(shadows, comparing, at.xy * vec2(0.5, -0.5) + 0.5, 0, at.z);
-        way = vec2(-0.7374 * way.x - 0.6755 * way.y, 0.6755 * way.x - 0.7374 * way.y);
+        way = select(vec2(0.4 * way.x - 0.9165 * way.y, 0.9165 * way.x + 0.4 * way.y), -way, tap % 2u == 0u);
     }
-    return 1.0 - strength * 0.62 * (1.0 - open / f32(frame.ambient_taps));
+    return 1.0 - strength * 0.75 * (1.0 - open / f32(frame.ambient_taps));
 }
 
 // `wrap` lets light round to the side that faces away, as it comes through leaves.

@@ -70,13 +70,17 @@ pub fn measure(project: Project) -> Vec<Row> {
         ("frame from above", Camera::over_town(&project.scene, terrain, SIZE).view()),
     ];
     let row = |(what, view): (&str, View)| {
-        let Measured { selection, statistics: Statistics { triangles, draw_calls, .. }, cpu_ms, frame_ms } =
-            frame(&ground, &view, DEFAULT_MAX_ERROR_PX);
+        let Measured {
+            selection,
+            statistics: Statistics { triangles, shadow_triangles, draw_calls, .. },
+            cpu_ms,
+            frame_ms,
+        } = frame(&ground, &view, DEFAULT_MAX_ERROR_PX);
         let error_px = worst_error_px(&ground, &view, &selection);
         (
             what.into(),
             format!(
-                "{triangles} triangles, {draw_calls} draws, {cpu_ms:.2} ms of CPU, {error_px:.1} px off; drawn in {frame_ms:.0} ms"
+                "{triangles} triangles and {shadow_triangles} for shadows, {draw_calls} draws, {cpu_ms:.2} ms of CPU, {error_px:.1} px off; drawn in {frame_ms:.0} ms"
             ),
         )
     };

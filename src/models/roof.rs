@@ -122,7 +122,9 @@ impl DrawMesh {
                 [[b, c], [d, a]].into_iter().filter(|_| detail == Detail::Full).for_each(|[a, b]| self.fascia([b, a]));
                 continue;
             }
-            self.face(&[a, b, c, d], dress.roofing);
+            // Each step laps over the one below, which closes what tidying the ring between them may have opened.
+            let lap = |low: DVec3, high: DVec3| low + (low - high).normalize_or_zero() * 0.04;
+            self.face(&[lap(a, d), lap(b, c), c, d], dress.roofing);
             if detail == Detail::Full && (corners[0].z < OVERHANG_M || !walls.is_empty()) {
                 self.face(&[d, c, b, a].map(|corner| corner - THICKNESS), BOARDS);
             }

@@ -43,7 +43,7 @@ impl Quality {
     pub(super) fn effort(self) -> Effort {
         match self {
             Self::Low => {
-                Effort { samples: 1, cascades: 2, shadow_px: 1536, shadow_m: 250.0, ambient_taps: 5, anisotropy: 1 }
+                Effort { samples: 1, cascades: 2, shadow_px: 1536, shadow_m: 250.0, ambient_taps: 6, anisotropy: 1 }
             }
             Self::Medium => {
                 Effort { samples: 4, cascades: 3, shadow_px: 2048, shadow_m: 600.0, ambient_taps: 8, anisotropy: 8 }

@@ -54,7 +54,7 @@ fn every_roof_covers_every_footprint_and_keeps_to_the_houses_height() {
             .map(|i| outline.bounds.min + outline.bounds.size() * dvec2(f64::from(i % 80), f64::from(i / 80)) / 79.37);
         let tops: Vec<_> = places
             .filter(|&at| outline.contains(at))
-            .map(|at| top_of(&mesh, at).unwrap_or_else(|| panic!("{roof:?} is open at {at}")))
+            .map(|at| top_of(&mesh, at).unwrap_or_else(|| panic!("{roof:?} is open at {at}: {outline:?}")))
             .collect();
         let heights = Range::of(tops.iter().map(|(height, _)| *height));
         assert!(heights.high > 8.7 && heights.high < 9.01 && heights.low > 4.0, "{roof:?}: {heights:?}");

@@ -217,10 +217,12 @@ fn a_few_clicks_turn_a_mountainside_into_a_village() {
     .unwrap();
     let mut window = Window::open(Some(&path), folder.path());
     window.menu("View", "Top View");
+    window.keys(Modifiers::NONE, Key::F);
     window.click("Route");
     window.set_number("Grade limit", "8");
     [dvec2(560.0, 800.0), dvec2(720.0, 400.0)].into_iter().for_each(|at| window.click_ground(at));
     window.keys(Modifiers::NONE, Key::Enter);
+    assert_eq!(window.editor().scene().len(), 1, "{:?}", window.editor().marks());
     let line = stations(&window.editor().frame().settled, 1);
     window.click("Lots");
     window.click("Driveways");

@@ -20,6 +20,8 @@ use crate::{Progress, Result};
 const EFFORTS: [(f64, usize); 3] = [(1.2, 400_000), (1.7, 400_000), (3.0, 1_000_000)];
 /// Revising the profile moves a long stretch of it, so it costs this many times the road that would climb as much.
 const REVISION_TOLL: f64 = 20.0;
+/// What half of the largest turn adds to the cost of a step, so that long legs beat many wiggles.
+const TURNING_TOLL: f64 = 0.1;
 /// A road that meets another must be this near its level.
 const MEETING_M: f64 = 0.8;
 
@@ -102,7 +104,7 @@ fn search(
     let afterwards: Vec<f64> =
         (1..=last).map(|stop| (stop..last).map(|leg| 3.0 * guides[leg].cost(stops[leg].truncate())).sum()).collect();
     let turns = [-2.0, -1.0, 0.0, 1.0, 2.0]
-        .map(|halves: f64| (DVec2::from_angle(halves * turn / 2.0), halves.abs() * step_m * 0.06));
+        .map(|halves: f64| (DVec2::from_angle(halves * turn / 2.0), 1.0 + halves.abs() * TURNING_TOLL));
     let direct = (stops[1] - stops[0]).truncate().normalize();
     let headings =
         (0..(2.0 * TAU / turn).round() as u32).map(|i| direct.rotate(DVec2::from_angle(f64::from(i) * turn / 2.0)));
@@ -126,6 +128,9 @@ fn search(
     while let Some(Reverse((_, index))) = queue.pop().filter(|_| search.states.len() < most_states) {
         let state = search.states[index];
         let (from, own_key) = (state.at.truncate(), key(state.at.truncate(), state.heading, state.next_stop));
+        if state.next_stop > last {
+            return Ok(Ok(search.line_to(index)));
+        }
         if closed.contains(&own_key) && state.parent != usize::MAX || search.runs_into_itself(index, state.at, step_m) {
             continue;
         }
@@ -137,31 +142,23 @@ fn search(
             && state.heading.angle_to(remaining).abs() <= turn
             && [0.5, 1.0].iter().all(|&share| !search.runs_into_itself(index, state.at.lerp(stop, share), step_m)))
         .then_some(stop.truncate());
-        if arrival.is_some_and(|to| {
-            state.next_stop == last
-                && search.step(&state, to).is_some_and(|(_, reach, ..)| (reach.low..=reach.high).contains(&stop.z))
-        }) {
-            let mut line: Vec<DVec3> =
-                [stop].into_iter().chain(search.ancestors(index).map(|state| state.at)).collect();
-            for i in 1..line.len() {
-                let rise = limits.grade * (line[i] - line[i - 1]).truncate().length();
-                line[i].z = line[i].z.clamp(line[i - 1].z - rise, line[i - 1].z + rise);
-            }
-            line.reverse();
-            return Ok(Ok(line));
-        }
         let onward = turns.map(|(turn, cost)| (from + state.heading.rotate(turn) * step_m, state.next_stop, cost));
-        for (to, next_stop, turning) in onward
-            .into_iter()
-            .chain(arrival.filter(|_| state.next_stop < last).map(|to| (to, state.next_stop + 1, 0.0)))
-        {
+        for (to, next_stop, turning) in onward.into_iter().chain(arrival.map(|to| (to, state.next_stop + 1, 1.0))) {
             let heading = (to - from).normalize();
             let Some((height, reach, natural, cost)) =
                 (!closed.contains(&key(to, heading, next_stop))).then(|| search.step(&state, to)).flatten()
             else {
                 continue;
             };
-            let cost = state.cost + cost + turning;
+            let cost = state.cost + cost * turning;
+            if next_stop > last {
+                if (reach.low..=reach.high).contains(&stop.z) {
+                    let cost = cost + REVISION_TOLL * (stop.z - height).abs() / limits.grade;
+                    queue.push(Reverse((cost.to_bits(), search.states.len())));
+                    search.states.push(State { at: stop, reach, heading, next_stop, cost, parent: index });
+                }
+                continue;
+            }
             // A road that has fallen behind the ground must still make up that height, and moves earth until it has.
             let offset = (height - natural).abs();
             let behind = offset / limits.grade
@@ -177,6 +174,17 @@ fn search(
 }
 
 impl Search<'_> {
+    /// With the earlier heights revised as far as the later ones need.
+    fn line_to(&self, index: usize) -> Vec<DVec3> {
+        let mut line: Vec<DVec3> = self.ancestors(index).map(|state| state.at).collect();
+        for i in 1..line.len() {
+            let rise = self.limits.grade * (line[i] - line[i - 1]).truncate().length();
+            line[i].z = line[i].z.clamp(line[i - 1].z - rise, line[i - 1].z + rise);
+        }
+        line.reverse();
+        line
+    }
+
     fn ancestors(&self, index: usize) -> impl Iterator<Item = &State> {
         std::iter::successors(self.states.get(index), |state| self.states.get(state.parent))
     }

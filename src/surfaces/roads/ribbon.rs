@@ -142,10 +142,10 @@ fn pave(network: &Network, stretch: &Stretch, first: usize, last: usize, kind: K
     };
     let is_crossroads = nodes().any(|arms| arms.filter(|(_, arm)| arm.plan.standard.finish.has_lines).count() > 2);
     let blend = &stretch.meeting.blend;
-    let leaves_core = |i: usize| (blend[i] > 0.7) != (blend[i + 1] > 0.7);
+    let leaves_core = |i: usize| (blend[i] == 1.0) != (blend[i + 1] == 1.0);
     let crossings = (first..last)
         .filter(|&i| is_crossroads && leaves_core(i))
-        .map(|i| i - first + usize::from(blend[i] > 0.7))
+        .map(|i| i - first + usize::from(blend[i] < 1.0))
         .collect();
     let mut draft = draft(stretch, kind, Pavement { sections, field, crossings }, ring, open_edges);
     // Lines carry on round a tight bend, into the next road and past a driveway.
