@@ -213,8 +213,15 @@ fn mountain_pass() -> Result<Town> {
     let [east, west] = [dvec2(1250.0, 830.0), dvec2(930.0, 800.0)].map(|near| town.contour(112.0, near, 1)[0]);
     let [south, north] = [dvec2(1080.0, 1120.0), dvec2(1050.0, 1620.0)].map(|near| town.contour(180.0, near, 1)[0]);
     let approach = town.route(pass("Lake Road"), vec![dvec2(1330.0, 560.0), east])?;
-    let hairpins =
-        points(&[(1060.0, 880.0), (935.0, 900.0), (1060.0, 990.0), (930.0, 1010.0), (1090.0, 1070.0), (985.0, 1095.0)]);
+    let hairpins = points(&[
+        (1060.0, 880.0),
+        (935.0, 900.0),
+        (1060.0, 990.0),
+        (930.0, 1010.0),
+        (1090.0, 1070.0),
+        (985.0, 1095.0),
+        (south.x - 14.0, south.y - 22.0),
+    ]);
     let climb = town.route(pass("Pass Road"), [&[west][..], &hairpins, &[south]].concat())?;
     town.route(pass("North Side"), vec![north, dvec2(650.0, 1720.0)])?;
     for (name, ends, structure) in
@@ -257,9 +264,12 @@ fn mountain_pass() -> Result<Town> {
             (1310.0, 860.0),
         ],
     );
-    town.plant("Scattered Pines", 24.0, 100.0, &[(740.0, 820.0), (1060.0, 820.0), (1080.0, 1180.0), (760.0, 1130.0)]);
-    town.look("Hillside", (1170.0, 640.0, 105.0), (1020.0, 940.0, 0.0));
-    town.look("Street", (south.x - 45.0, south.y - 8.0, 8.0), (south.x, south.y, 3.0));
+    town.plant("Scattered Pines", 30.0, 100.0, &[(740.0, 820.0), (1060.0, 820.0), (1080.0, 1180.0), (760.0, 1130.0)]);
+    town.look("Hillside", (1130.0, 610.0, 215.0), (1040.0, 930.0, 0.0));
+    let stations =
+        town.0.build().ground.surfaces.centrelines(climb).last().map_or(Vec::new(), |line| line.stations.clone());
+    let before = stations.into_iter().rfind(|station| station.truncate().distance(south) > 45.0).unwrap_or_default();
+    town.look("Street", (before.x, before.y, 1.7), (south.x, south.y, 2.0));
     town.look("Air", (900.0, 620.0, 330.0), (1040.0, 950.0, 0.0));
     Ok(town)
 }

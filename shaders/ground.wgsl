@@ -39,11 +39,11 @@ fn terrain_colour(position: vec3<f32>, lift: f32, normal: vec3<f32>) -> vec3<f32
     let dryness = saturate(0.35 + 1.3 * broad.x + 0.9 * broad.z + 0.6 * patches.x);
     var colour = untiled(0u, uv.xy, choice) * mix(vec3(0.78, 0.92, 0.82), vec3(1.26, 1.10, 1.0), dryness);
     colour *= mix(vec3(1.0), vec3(1.26, 1.17, 0.95), fill);
-    let beach = smoothstep(2.2, 1.2, height - frame.water_level + 2.0 * patches.x);
+    let beach = 1.0 - smoothstep(0.6, 1.3, height - frame.water_level + patches.x);
     let alpine = (height - frame.rock_line) / 250.0 + 1.6 * broad.z + patches.z;
     let bare = max(max(smoothstep(0.15, 0.26, steepness + 0.1 * saturate(alpine + 0.8)) * 0.6 * (1.0 - fill), cut * 0.85), beach);
     if bare > 0.01 {
-        colour = mix(colour, untiled(1u, uv.xy, choice) * (1.0 + beach * vec3(1.2, 1.5, 1.5)), bare);
+        colour = mix(colour, mix(untiled(1u, uv.xy, choice), vec3(0.50, 0.42, 0.28), beach * 0.75), bare);
     }
     let stony = max(smoothstep(0.22, 0.33, steepness + 0.3 * saturate(alpine)) * f32(abs(lift) < 0.001 || lift > 0.0 && normal.z < 0.6), cut * smoothstep(1.2, 3.5, -lift + 2.0 * patches.w));
     if stony > 0.01 {

@@ -22,7 +22,7 @@ fn unshadowed(position: vec3<f32>, normal: vec3<f32>) -> f32 {
 fn open_sky(position: vec3<f32>, normal: vec3<f32>) -> f32 {
     let overhead = frame.shadow_from_relative[0];
     let centre = (overhead * vec4(position, 1.0)).xy;
-    let strength = smoothstep(0.95, 0.7, max(abs(centre.x), abs(centre.y)));
+    let strength = 1.0 - smoothstep(0.7, 0.95, max(abs(centre.x), abs(centre.y)));
     if frame.cascades == 0u || strength == 0.0 {
         return 1.0;
     }
@@ -46,7 +46,7 @@ fn light(position: vec3<f32>, normal: vec3<f32>, wrap: f32) -> vec3<f32> {
     if facing > 0.0 {
         direct = frame.sunlight * facing * unshadowed(position + frame.sun * wrap * 2.0, normal);
     }
-    let sky = mix(frame.horizon, frame.zenith, 0.45) * 0.74 + frame.sunlight * 0.04;
+    let sky = mix(frame.horizon, frame.zenith, 0.45) * 0.7 + frame.sunlight * 0.09;
     let bounced = (frame.sunlight * saturate(frame.sun.z) + sky) * vec3(0.19, 0.18, 0.13);
     let open = open_sky(position, normal);
     return direct * (0.7 + 0.3 * open) + mix(bounced, sky, 0.5 + 0.5 * normal.z) * open;

@@ -21,7 +21,7 @@ fn water(position: vec3<f32>, bed: vec3<f32>, depth: f32) -> vec3<f32> {
     let grazing = 1.0 - saturate(dot(mirrored, normal));
     let daylight = frame.sunlight * saturate(frame.sun.z) + frame.zenith;
     let shallow = mix(vec3(0.010, 0.070, 0.115), vec3(0.03, 0.19, 0.21), exp(-depth * 0.35) * saturate(depth));
-    let foam = smoothstep(0.09, 0.0, depth + ripples.x * 0.15) * 0.3;
+    let foam = (1.0 - smoothstep(0.0, 0.09, depth + ripples.x * 0.15)) * 0.3;
     let below = mix(shallow * daylight, bed, exp(-depth * 5.0)) + foam * daylight;
     let glint = pow(saturate(dot(mirrored, frame.sun)), 300.0) * frame.sunlight * 0.6;
     let sky = clear_sky(vec3(mirrored.xy, abs(mirrored.z) + 0.06));

@@ -58,11 +58,11 @@ impl Renderer {
             statistics.draw_calls += draw_calls;
             statistics.triangles += indices / 3;
         };
-        if !matches!(purpose, Purpose::Lines(_)) {
+        if matches!(purpose, Purpose::Faces(_) | Purpose::Shadows { ground_only: false }) {
             self.record_props(pass, nodes, eye, purpose, &mut count);
         }
         self.record_meshes(pass, nodes, eye, purpose, &mut count);
-        if purpose != Purpose::Shadows {
+        if !matches!(purpose, Purpose::Shadows { .. }) {
             self.record_patches(pass, nodes, eye, purpose, &mut count);
         }
         statistics
@@ -81,8 +81,12 @@ impl Renderer {
             .zip(nodes)
             .map(|(first_instance, node)| {
                 let (resident, [casters, stand_in]) = (residents.of(&node.content), node.content.runs);
-                let run =
-                    if purpose == Purpose::Shadows { casters..resident.indices.len() as u32 } else { 0..stand_in };
+                let run = match purpose {
+                    Purpose::Shadows { ground_only } => {
+                        (if ground_only { stand_in } else { casters })..resident.indices.len() as u32
+                    }
+                    _ => 0..stand_in,
+                };
                 let (first_index, base_vertex) = (resident.indices.start + run.start, resident.vertices.start as i32);
                 (
                     resident,

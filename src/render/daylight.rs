@@ -32,7 +32,7 @@ impl Daylight {
         let blend = |night: DVec3, evening: DVec3, noon: DVec3| night.lerp(evening, dusk).lerp(noon, day);
         Self {
             sun,
-            sunlight: through_air * 1.6 * ease(sun.z / 0.04),
+            sunlight: through_air * 1.52 * ease(sun.z / 0.04),
             zenith: blend(dvec3(0.02, 0.03, 0.07), dvec3(0.14, 0.21, 0.42), dvec3(0.15, 0.33, 0.74)),
             horizon: blend(dvec3(0.05, 0.06, 0.10), dvec3(0.78, 0.56, 0.44), dvec3(0.62, 0.73, 0.86)),
         }

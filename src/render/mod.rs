@@ -36,6 +36,9 @@ use uniform::FrameUniform;
 /// Behind every view but the shaded one, which has a sky.
 pub const BACKDROP: [u8; 3] = [24, 20, 44];
 
+/// In a shadow map with larger texels, only hills show.
+const HOUSE_SHADOW_M: f64 = 4.0;
+
 /// Of the pass that draws the picture, and of those that draw its shadows.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Statistics {
@@ -146,7 +149,12 @@ impl Renderer {
             let ((uniform, group), mut pass) = (&self.uniforms[layer + 1], self.shadows.begin(encoder, layer));
             self.gpu.queue.write_buffer(uniform, 0, bytemuck::bytes_of(&map.clip_from_relative.as_mat4()));
             pass.set_bind_group(0, group, &[]);
-            let own = self.record(&mut pass, &casters, view.eye, Purpose::Shadows);
+            let own = self.record(
+                &mut pass,
+                &casters,
+                view.eye,
+                Purpose::Shadows { ground_only: map.texel_m > HOUSE_SHADOW_M },
+            );
             (all.triangles, all.draw_calls) = (all.triangles + own.triangles, all.draw_calls + own.draw_calls);
         }
         all

@@ -106,7 +106,9 @@ pub enum Purpose {
     /// With the number of samples.
     Faces(u32),
     Lines(u32),
-    Shadows,
+    Shadows {
+        ground_only: bool,
+    },
     Smoothing,
 }
 
@@ -159,7 +161,7 @@ fn compile(
     let vertices = buffer(size_of::<Vertex>(), PerVertex, &attributes.2[..]);
     let (vertex, fragment, buffers, own_group) = match (geometry, purpose) {
         (Geometry::Patch, _) => ("patch_vertex", "patch_fragment", vec![nodes], Some(&layouts.page)),
-        (Geometry::Mesh, Purpose::Shadows) => ("mesh_caster_vertex", "", vec![nodes, vertices], None),
+        (Geometry::Mesh, Purpose::Shadows { .. }) => ("mesh_caster_vertex", "", vec![nodes, vertices], None),
         (Geometry::Mesh, _) => ("mesh_vertex", "mesh_fragment", vec![nodes, vertices], None),
         (Geometry::Prop, _) => ("prop_vertex", "prop_fragment", vec![copies, vertices], Some(&layouts.prop)),
         (Geometry::Screen, Purpose::Smoothing) => {
@@ -167,7 +169,7 @@ fn compile(
         }
         (Geometry::Screen, _) => ("screen_vertex", "sky_fragment", vec![], None),
     };
-    let (is_shadow, is_lines) = (purpose == Purpose::Shadows, matches!(purpose, Purpose::Lines(_)));
+    let (is_shadow, is_lines) = (matches!(purpose, Purpose::Shadows { .. }), matches!(purpose, Purpose::Lines(_)));
     let groups =
         [Some(&layouts.frame), Some(&layouts.scenery), own_group].into_iter().take(if is_shadow { 1 } else { 3 });
     let groups: Vec<_> = groups.flatten().map(|layout| Some(&layout.0)).collect();
