@@ -1,6 +1,7 @@
 // What every pass knows about the frame. Positions are relative to the eye, with Z up. Colours are linear.
 
-// Textures are sampled in branches that follow the material, which is the same all over a triangle.
+// Textures are sampled in branches. Those follow the material, which is the same all over a triangle, or part where
+// their result has no weight, so a wrong level of detail at their edge does not show.
 diagnostic(off, derivative_uniformity);
 
 struct Frame {

@@ -7,6 +7,7 @@
 //! HILLTOWN_SEED chooses other towns.
 
 mod batch;
+mod designing;
 mod editing;
 mod frames;
 mod town;
@@ -56,6 +57,9 @@ fn main() {
     if scenes.is_empty() && wants("batch") {
         print("2049 x 2049", batch::new_and_export(&town(2049, 2048.0)));
         print("x 10", batch::scaling(&town(1297, 1296.0), &town(4101, 4100.0)));
+    }
+    if scenes.is_empty() && wants("design") {
+        print("2561 x 2561", designing::measure(seed));
     }
     if scenes.is_empty() && wants("lod") {
         print("4097 x 4097", frames::against_full_detail(open(&town(4097, 4096.0).scene())));

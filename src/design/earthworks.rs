@@ -58,24 +58,37 @@ pub fn both_fits(scene: &Scene, ground: &Ground, id: FeatureId, progress: &Progr
     Ok(Some([cost(Fit::Raise)?, cost(Fit::Flatten)?]))
 }
 
-/// The level, to a millimetre, at which a house's or an area's pad needs as much fill as it cuts, slopes included.
-pub fn balanced_level(scene: &Scene, ground: &Ground, id: FeatureId, progress: &Progress) -> Result<f64> {
-    let pad = ground.surfaces.parts(id).iter().flat_map(|part| &part.shapes).find(|shape| !shape.is_paved());
-    let pad = pad.ok_or_else(|| Error::invalid("only a flattened house or an area can be balanced"))?;
-    let mut trial = Trial::new(scene, ground, pad.bounds);
-    let mut surplus = |level: f64| {
-        let mut variation = scene.clone();
-        variation.change(id, |feature| feature.set_base(level));
-        let volumes = earth_moved_by(&variation, &trial.build(&variation), &[id], progress)?;
-        Ok::<_, Error>(volumes.cut_m3 - volumes.fill_m3)
-    };
-    let mut levels = Range { low: pad.heights.low - pad.lifts.high, high: pad.heights.low - pad.lifts.low }.grown(0.5);
-    ensure!(surplus(levels.low)? > 0.0, "other features cover all of its pad, so it moves no earth");
-    progress.begin("Balancing", (levels.length() / 0.0005).log2().ceil() as usize);
-    while levels.length() > 0.0005 {
-        let middle = levels.low.midpoint(levels.high);
-        *if surplus(middle)? > 0.0 { &mut levels.low } else { &mut levels.high } = middle;
+/// Gives each pad the level, to a millimetre, at which it needs as much fill as it cuts, slopes included.
+pub fn balance(scene: &Scene, ground: &Ground, ids: &[FeatureId], progress: &Progress) -> Result<Scene> {
+    let pads: Vec<_> = ids
+        .iter()
+        .filter_map(|&id| ground.surfaces.parts(id).first()?.shapes.first().filter(|shape| !shape.is_paved()))
+        .collect();
+    ensure!(!pads.is_empty(), "only a flattened house or an area can be balanced");
+    // Neighbours change each other's slopes, so several are gone over again.
+    let (mut balanced, passes) = (scene.clone(), pads.len().min(3));
+    progress.begin("Balancing", pads.len() * passes);
+    for pad in pads.iter().cycle().take(pads.len() * passes) {
+        let (before, id) = (balanced.clone(), pad.feature);
+        let mut trial = Trial::new(&before, ground, pad.bounds);
+        let mut surplus = |level: f64| {
+            let mut variation = before.clone();
+            variation.change(id, |feature| feature.set_base(level));
+            earth_moved_by(&variation, &trial.build(&variation), &[id], progress)
+                .map(|volumes| volumes.cut_m3 - volumes.fill_m3)
+        };
+        let mut levels =
+            Range { low: pad.heights.low - pad.lifts.high, high: pad.heights.low - pad.lifts.low }.grown(0.5);
+        // One that others cover moves no earth at any level.
+        if surplus(levels.low)? > 0.0 {
+            while levels.length() > 0.0005 {
+                let middle = levels.low.midpoint(levels.high);
+                *if surplus(middle)? > 0.0 { &mut levels.low } else { &mut levels.high } = middle;
+            }
+            balanced
+                .change(id, |feature| feature.set_base((levels.low.midpoint(levels.high) * 1000.0).round() / 1000.0));
+        }
         progress.advance(1)?;
     }
-    Ok((levels.low.midpoint(levels.high) * 1000.0).round() / 1000.0)
+    Ok(balanced)
 }

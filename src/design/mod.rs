@@ -10,7 +10,7 @@ mod route;
 
 use glam::DVec3;
 
-pub use earthworks::{FitCost, balanced_level, both_fits, earth_moved_by};
+pub use earthworks::{FitCost, balance, both_fits, earth_moved_by};
 pub use lots::{LotRules, Sides, fill_area, line_streets};
 pub use route::{RouteRules, find_route, reroute};
 

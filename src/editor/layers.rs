@@ -33,7 +33,8 @@ impl Filter {
                 None => visible.remove(id),
             }
         }
-        (visible.earthworks, visible.strokes) = (scene.earthworks, scene.strokes.clone());
+        (visible.earthworks, visible.strokes, visible.look) =
+            (scene.earthworks, scene.strokes.clone(), scene.look.clone());
         self.0.insert((hidden, scene.clone(), visible)).2.clone()
     }
 }

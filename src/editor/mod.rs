@@ -137,6 +137,14 @@ impl Editor {
         self.waker.clone()
     }
 
+    /// The newest scene whose ground can be had, with every layer, and what to give [`Built::or_rebuilt`] for that ground.
+    pub fn with_all_layers(&self, built: &Built) -> (Scene, Built) {
+        (
+            if self.layers.iter().any(|layer| layer.is_hidden) { self.scene() } else { &built.scene }.clone(),
+            built.clone(),
+        )
+    }
+
     pub fn live(&self) -> &Live {
         &self.live
     }
@@ -183,6 +191,8 @@ impl Editor {
 
     /// Blocks until the frame shows everything in full detail.
     pub fn finish_building(&mut self) {
+        self.refresh(Duration::ZERO);
+        self.frame = self.live.finish();
         self.refresh(Duration::ZERO);
         while self.is_planning() {
             std::thread::sleep(Duration::from_millis(1));
@@ -242,11 +252,12 @@ impl Editor {
         self.tool.kind()
     }
 
-    /// A drawing in progress is finished, not lost.
+    /// A drawing in progress is finished, not lost. A design is only a preview until it is confirmed, and is then waited for.
     pub fn choose_tool(&mut self, kind: ToolKind) {
-        if self.is_mid_gesture() {
-            self.input(Input::Confirm);
-            self.plan();
+        match self.tool.brief(&self.settings) {
+            Some((_, true)) if self.is_planning() => return,
+            None if self.is_mid_gesture() => self.input(Input::Confirm),
+            _ => {}
         }
         (self.tool, self.draft) = (Tool::new(kind), None);
         if let Tool::Streets(streets) = &mut self.tool {

@@ -51,10 +51,13 @@ impl Editor {
             self.draft.take_if(|_| self.planner.is_some());
             return self.planner = None;
         };
-        let (name, scene, settled) = (brief.step_name(), self.history.scene(), self.frame.settled.clone());
+        let (name, (scene, settled)) = (brief.step_name(), self.with_all_layers(&self.frame.settled));
+        // The last edit is still being built, and a design must start from it.
+        if scene != *self.scene() {
+            return;
+        }
         let planner = self.planner.get_or_insert_default();
-        planner.ask((brief, scene.clone()), &self.waker, move |(brief, scene), progress| {
-            // The view's ground may trail the scene, or lack a hidden layer.
+        planner.ask((brief, scene), &self.waker, move |(brief, scene), progress| {
             brief.answer(&scene, &settled.or_rebuilt(&scene).ground, progress)
         });
         self.draft = planner.answer().and_then(|answer| Some(answer.as_ref().ok()?.scene.clone()));
@@ -64,6 +67,10 @@ impl Editor {
                 None => self.tool.reopen(),
             }
         }
+    }
+
+    pub fn is_rerouting(&self) -> bool {
+        matches!(self.tool, super::Tool::Reroute(..))
     }
 
     pub fn is_planning(&self) -> bool {

@@ -38,7 +38,9 @@ impl Outline {
             [] => Vec::new(),
             [ring] if !crossed && signed_area(ring) != 0.0 => {
                 if signed_area(ring) < 0.0 {
+                    // The first side stays first, as it is a house's front.
                     ring.reverse();
+                    ring.rotate_right(2);
                 }
                 vec![rings]
             }

@@ -107,11 +107,17 @@ impl Content {
         };
         match model {
             Model::Grove(grove) => {
-                let stride =
-                    ((texel_m * PAINT_SIDE as f64 / grove.spacing_m / TREES_A_SIDE).ceil() as u32).next_power_of_two();
+                let rows = texel_m * PAINT_SIDE as f64 / grove.spacing_m;
+                let stride = ((rows / TREES_A_SIDE).ceil() as u32).next_power_of_two();
+                // The denser the wood, the less of each tree shows.
+                let detail = detail(SHAPED_TREES_M).max(match rows {
+                    ..16.0 => Detail::Full,
+                    ..36.0 => Detail::Shapes,
+                    _ => Detail::Blocks,
+                });
                 for tree in trees_of(grove, stride as i32, ground) {
                     let foot = if is_near { ground.height(tree.at) } else { ground.terrain.height(tree.at) };
-                    self.mesh.add_tree(&tree, foot, detail(SHAPED_TREES_M));
+                    self.mesh.add_tree(&tree, foot, detail);
                 }
             }
             _ if !is_near && model.bounds().size().max_element() < texel_m / 4.0 => {}

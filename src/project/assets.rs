@@ -39,7 +39,7 @@ pub struct Assets {
 
 impl Assets {
     pub fn load(look: &Look, terrain: &Terrain) -> Self {
-        let mut assets = Self { look: look.clone(), ..Self::default() };
+        let mut assets = Self { look: look.files_only(), ..Self::default() };
         assets.ground = [&look.grass, &look.soil, &look.rock]
             .map(|path| assets.unless_faulty(formats::read_picture(path.as_ref()?)).map(|picture| picture.image));
         assets.photo = look
@@ -61,9 +61,7 @@ impl Assets {
 
     /// Whether it holds the files that a look names.
     pub fn is_for(&self, look: &Look) -> bool {
-        let files =
-            |look: &Look| ([&look.grass, &look.soil, &look.rock, &look.photo].map(Clone::clone), look.models.clone());
-        files(&self.look) == files(look)
+        self.look == look.files_only()
     }
 
     /// A grey box stands in for one that is missing.

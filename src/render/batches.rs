@@ -27,6 +27,9 @@ pub struct Instance {
     skirts_m: [f32; 4],
 }
 
+/// Once the nearest copies of users' models have this many triangles, the rest are boxes.
+const MODEL_TRIANGLES: usize = 4_000_000;
+
 /// The axes and the origin of one copy of a model.
 pub type Copy = [f32; 12];
 
@@ -180,8 +183,16 @@ impl Renderer {
     ) {
         let Self { gpu, pipelines, scenery, .. } = self;
         let mut by_model: BTreeMap<&str, Vec<&Placement>> = BTreeMap::new();
+        let mut triangles = 0;
         for placement in nodes.iter().flat_map(|node| &node.content.placements) {
-            by_model.entry(&placement.model).or_default().push(placement);
+            let has_room = triangles < MODEL_TRIANGLES;
+            triangles += scenery
+                .assets
+                .models
+                .get(&placement.model)
+                .map_or(0, |prop| prop.parts.iter().map(|part| part.indices.len() / 3).sum());
+            // No model has the empty name, so that is the plain box.
+            by_model.entry(if has_room { &placement.model } else { "" }).or_default().push(placement);
         }
         for (name, placements) in by_model {
             pass.set_pipeline(pipelines.get(gpu, Geometry::Prop, purpose));

@@ -80,6 +80,7 @@ impl Shot {
             let own = (size - first).min(UVec2::splat(PART_PX));
             let part =
                 Rect { min: first.as_dvec2(), max: (first + own).as_dvec2() }.grown(OVERLAP_PX).intersection(whole);
+            // Each part draws all that the whole view sees, so any one has its figures.
             statistics = renderer.draw_part(selection, &self.view, part, self.style);
             let (drawn, inset) = (part.size().as_uvec2(), first - part.min.as_uvec2());
             let pixels =

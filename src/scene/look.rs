@@ -64,6 +64,12 @@ impl Look {
         pictures.into_iter().flatten().chain(self.models.values_mut())
     }
 
+    /// The same files, with every other setting at its default.
+    pub fn files_only(&self) -> Self {
+        let Self { grass, soil, rock, photo, models, .. } = self.clone();
+        Self { grass, soil, rock, photo, models, ..Self::default() }
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
         within("hour", self.hour, Self::HOURS)?;
         within("water level", self.water_level.unwrap_or(0.0), Feature::LEVELS_M)?;

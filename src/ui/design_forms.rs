@@ -9,9 +9,12 @@ use crate::design::Sides;
 use crate::editor::{Editor, Input, ToolKind};
 
 pub fn route(ui: &mut Ui, editor: &mut Editor) {
-    ui.heading("Find a route");
-    let settings = &mut editor.settings;
+    let (is_rerouting, settings) = (editor.is_rerouting(), &mut editor.settings);
+    ui.heading(if is_rerouting { "Reroute" } else { "Find a route" });
     form(ui, "route tool", |ui| {
+        if is_rerouting {
+            return fact(ui, "Limits", "the road's own".into());
+        }
         road_limits(ui, &mut settings.road);
         fact(ui, "Tightest bend", settings.units.length(settings.road.class.turning_radius_m()));
     });

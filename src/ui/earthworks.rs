@@ -41,10 +41,10 @@ fn figures(ui: &mut Ui, volumes: Option<Volumes>, is_stale: bool, units: Units) 
 
 impl Earthworks {
     pub fn show_scene(&mut self, ui: &mut Ui, editor: &Editor) -> Option<Command> {
-        let (built, ledger) = (editor.frame().shown.clone(), self.ledger.clone());
-        self.of_scene.ask(built.scene.clone(), &editor.waker(), move |_, progress| {
+        let ((scene, built), ledger) = (editor.with_all_layers(&editor.frame().shown), self.ledger.clone());
+        self.of_scene.ask(scene, &editor.waker(), move |scene, progress| {
             let mut ledger = ledger.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-            Ok(ledger.update(&built.ground, false, progress)?.into_values().sum())
+            Ok(ledger.update(&built.or_rebuilt(&scene).ground, false, progress)?.into_values().sum())
         });
         self.is_measuring = self.of_scene.is_working();
         figures(
@@ -57,18 +57,16 @@ impl Earthworks {
     }
 
     pub fn show_selection(&mut self, ui: &mut Ui, editor: &Editor) -> Option<Command> {
-        let (built, ids, units) = (editor.frame().shown.clone(), &editor.selected.features, editor.settings.units);
+        let ((scene, built), ids, units) =
+            (editor.with_all_layers(&editor.frame().shown), &editor.selected.features, editor.settings.units);
         // A drag needs every core, so it is measured when it ends.
         if !editor.is_mid_gesture() {
-            self.of_selection.ask(
-                (built.scene.clone(), ids.clone()),
-                &editor.waker(),
-                move |(scene, ids), progress| {
-                    let fits =
-                        if let [id] = ids[..] { design::both_fits(&scene, &built.ground, id, progress)? } else { None };
-                    Ok((design::earth_moved_by(&scene, &built.ground, &ids, progress)?, fits))
-                },
-            );
+            self.of_selection.ask((scene, ids.clone()), &editor.waker(), move |(scene, ids), progress| {
+                let built = built.or_rebuilt(&scene);
+                let fits =
+                    if let [id] = ids[..] { design::both_fits(&scene, &built.ground, id, progress)? } else { None };
+                Ok((design::earth_moved_by(&scene, &built.ground, &ids, progress)?, fits))
+            });
             self.is_measuring = self.of_selection.is_working();
         }
         let (answer, is_stale) = (
@@ -105,14 +103,9 @@ impl App {
     pub(super) fn balance(&mut self) {
         let Some(editor) = &mut self.editor else { return };
         editor.commit_staged();
-        let (mut scene, settled, pads) =
-            (editor.scene().clone(), editor.frame().settled.clone(), editor.selected_pads());
+        let (scene, settled, pads) = (editor.scene().clone(), editor.frame().settled.clone(), editor.selected_pads());
         self.start(move |progress| {
-            let built = settled.or_rebuilt(&scene);
-            for id in pads {
-                let level = design::balanced_level(&built.scene, &built.ground, id, progress)?;
-                scene.change(id, |pad| pad.set_base(level));
-            }
+            let scene = design::balance(&scene, &settled.or_rebuilt(&scene).ground, &pads, progress)?;
             Ok(Finished::Then(Box::new(|app| {
                 app.editor.iter_mut().take(1).for_each(move |editor| editor.edit("Balance", |own| *own = scene.clone()))
             })))

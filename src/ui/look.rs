@@ -100,11 +100,18 @@ impl App {
     pub(super) fn update_assets(&mut self) {
         let Some(editor) = &mut self.editor else { return };
         if editor.assets.is_for(&editor.scene().look) {
+            // The tools must not go on placing a model that the scene no longer has.
+            let (settings, models) = (&mut editor.settings, &editor.assets.models);
+            let is_known = |kind: &HouseType| kind.style.model.as_ref().is_none_or(|name| models.contains_key(name));
+            settings.lots.types.retain(is_known);
+            if !is_known(&settings.house) {
+                settings.house = HouseType::built_in()[0].clone();
+            }
             return self.asset_loader = Default::default();
         }
         let (terrain, waker) = (editor.terrain().clone(), editor.waker());
         self.asset_loader
-            .ask(editor.scene().look.clone(), &waker, move |look, _| Ok(Arc::new(Assets::load(&look, &terrain))));
+            .ask(editor.scene().look.files_only(), &waker, move |look, _| Ok(Arc::new(Assets::load(&look, &terrain))));
         let warnings = match self.asset_loader.answer().filter(|_| !self.asset_loader.is_working()) {
             Some(Ok(assets)) => {
                 editor.assets = assets.clone();

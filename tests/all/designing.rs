@@ -272,8 +272,13 @@ fn balancing_counts_the_slopes_and_both_fits_are_priced() {
     assert_near(raised.foundation_m, 7.0, 0.01);
     assert_eq!((raised.volumes, flattened.volumes), (Volumes::default(), volumes(&built)));
     assert!(flattened.volumes.fill_m3 > 1.2 * flattened.volumes.cut_m3);
-    let level = design::balanced_level(&built.scene, &built.ground, id, &progress).unwrap();
-    project.scene.change(id, |house| house.set_base(level));
-    let balanced = volumes(&project.build());
-    assert_near(balanced.cut_m3, balanced.fill_m3, balanced.fill_m3 * 0.002);
+    let neighbour = project.scene.add(house(124.0, 104.0, 14.0, 12.0, Fit::Flatten));
+    let built = with_scene(
+        &project,
+        design::balance(&project.scene, &project.build().ground, &[id, neighbour], &progress).unwrap(),
+    );
+    for id in [id, neighbour] {
+        let balanced = design::earth_moved_by(&built.scene, &built.ground, &[id], &progress).unwrap();
+        assert_near(balanced.cut_m3, balanced.fill_m3, balanced.fill_m3 * 0.005);
+    }
 }

@@ -344,3 +344,29 @@ fn a_large_town_arrives_whole_after_its_terrain() {
     let user = User::of(project);
     assert!(user.0.frame().selection.is_complete && user.0.frame().shown.scene.len() == 110 * 110);
 }
+
+#[test]
+fn a_design_is_built_only_when_it_is_confirmed_and_a_steep_road_is_rerouted_from_its_problem() {
+    let mut project = project(2.0, |at| 0.25 * (at.y - 70.0).clamp(0.0, 100.0));
+    let id = project.scene.add(road(&[(120.0, 50.0), (120.0, 190.0)]));
+    let mut editor = Editor::new(project, None, dvec2(800.0, 600.0), || {});
+    editor.finish_building();
+    let problem = editor.frame().settled.ground.surfaces.problems()[0].clone();
+    assert!(editor.fix_name(&problem) == Some("Reroute") && editor.fix(&problem));
+    editor.finish_building();
+    assert_eq!((problem_codes(&editor.frame().settled), editor.history().undo_name()), (vec![], Some("Reroute")));
+
+    for confirms in [false, true] {
+        editor.select(vec![id]);
+        editor.choose_tool(ToolKind::Streets);
+        editor.finish_building();
+        assert!(editor.frame().shown.scene.len() > 5 && editor.scene().len() == 1);
+        if confirms {
+            editor.input(Input::Confirm);
+            editor.finish_building();
+        }
+        editor.choose_tool(ToolKind::Select);
+        editor.finish_building();
+        assert_eq!([editor.scene(), &editor.frame().shown.scene].map(|scene| scene.len() > 5), [confirms; 2]);
+    }
+}

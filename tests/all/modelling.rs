@@ -138,3 +138,46 @@ fn openstreetmap_says_what_roofs_and_walls_are_like() {
         (Some(Roof::Shed), Some([128, 64, 32]), Some([173, 216, 230]))
     );
 }
+
+#[test]
+fn damaged_models_are_refused_or_read_but_never_panic() {
+    let folder = tempfile::tempdir().unwrap();
+    let models = write_models(folder.path()).map(|path| (std::fs::read(&path).unwrap(), path));
+    let outcomes = seeds(400).map(|seed| {
+        let (sound, path) = &models[seed as usize % 2];
+        std::fs::write(path, damaged(sound, &mut fastrand::Rng::with_seed(seed))).unwrap();
+        formats::read_model(path)
+            .inspect_err(|error| assert!(error.to_string().contains("models"), "seed {seed}: {error}"))
+            .is_ok()
+    });
+    assert!(outcomes.filter(|is_read| !is_read).count() > 100);
+}
+
+#[test]
+fn any_scene_makes_meshes_of_finite_points_near_their_features() {
+    for seed in seeds(40) {
+        let (mut scatter, mut project) = Scatter::new(seed);
+        scatter.fill(&mut project.scene, 30);
+        let built = project.build();
+        for (id, feature) in built.scene.features() {
+            let (mut mesh, near) = (
+                DrawMesh::at(project.terrain.extent().min.extend(0.0)),
+                feature.bounds().grown(if built.scene.road(id).is_some() { 80.0 } else { 8.0 }),
+            );
+            built
+                .ground
+                .surfaces
+                .parts(id)
+                .iter()
+                .flat_map(|part| &part.models)
+                .for_each(|model| mesh.add_model(model, &built.ground));
+            for at in mesh.vertices.iter().map(|vertex| mesh.origin + vertex.position.as_dvec3()) {
+                assert!(
+                    at.is_finite() && near.contains(at.truncate()),
+                    "seed {seed}: {} {id} reaches {at}",
+                    feature.noun()
+                );
+            }
+        }
+    }
+}

@@ -85,5 +85,5 @@ pub fn fill_area(
             rest = others;
         }
     }
-    estate.finish(scene, progress)
+    estate.finish(scene, false, progress)
 }

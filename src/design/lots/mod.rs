@@ -130,7 +130,7 @@ impl<'a> Estate<'a> {
     }
 
     /// Builds the lots, and gives up those that turn out to have problems.
-    fn finish(mut self, original: &Scene, progress: &Progress) -> Result<Proposal> {
+    fn finish(mut self, original: &Scene, wants_driveways: bool, progress: &Progress) -> Result<Proposal> {
         const NO_ROOM: &str = "no house fits: the ground is too steep, under water, or taken";
         ensure!(!self.lots.is_empty(), "{NO_ROOM}");
         let mut trial = Trial::new(original, self.ground, self.bounds);
@@ -169,9 +169,8 @@ impl<'a> Estate<'a> {
         let labels: Vec<_> = self.lots.iter().filter_map(|(_, driveway)| grade((*driveway)?)).collect();
         let raised = fits.iter().filter(|&&fit| fit == Fit::Raise).count();
         let mut summary = format!("{} houses: {} flattened and {raised} raised", fits.len(), fits.len() - raised);
-        if self.rules.driveways && self.lots.iter().any(|(_, driveway)| driveway.is_some()) {
-            summary +=
-                &format!("; {} have a driveway, and the rest lie too far above or below the street", labels.len());
+        if wants_driveways && labels.len() < fits.len() {
+            summary += &format!("; {} lie too far above or below the street for a driveway", fits.len() - labels.len());
         }
         Ok(Proposal { scene: self.scene, summary, labels })
     }

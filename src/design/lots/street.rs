@@ -59,7 +59,7 @@ pub fn line_streets(
             sides.iter().try_for_each(|&side| estate.line_side(&line, road.width_m() / 2.0, side, progress))?;
         }
     }
-    estate.finish(scene, progress)
+    estate.finish(scene, rules.driveways, progress)
 }
 
 impl Estate<'_> {

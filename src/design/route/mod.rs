@@ -144,6 +144,13 @@ fn route(
                 id,
                 Road { points: points_of(&line, pin_spacing), curved: false, existing: false, ..road.clone() }.into(),
             );
+            // A road that is rerouted keeps the pins at its ends.
+            scene.change_road(id, |new| {
+                new.points.iter_mut().for_each(|point| {
+                    point.pin =
+                        road.points.iter().find(|old| old.at() == point.at()).and_then(|old| old.pin).or(point.pin)
+                })
+            });
             let own: Vec<DVec2> = scene.get(id).into_iter().flat_map(|road| road.points()).collect();
             junctions::connect(&mut scene, ground, id, rect);
             // Where it crosses a road, it keeps to that one's level.

@@ -31,7 +31,7 @@ impl Draw {
     }
 
     pub fn has_started(&self) -> bool {
-        !self.points.is_empty() && !self.is_finished
+        !(self.points.is_empty() || self.is_finished && self.kind == ToolKind::Measure)
     }
 
     /// With the point under the pointer.
@@ -45,6 +45,7 @@ impl Draw {
 
     pub fn handle(&mut self, input: Input, bench: &Bench) -> Effect {
         match input {
+            Input::Back if self.is_finished && self.kind != ToolKind::Measure => self.is_finished = false,
             Input::Press { .. } if self.is_finished && self.kind != ToolKind::Measure => return Effect::Show(None),
             Input::Press { .. } if self.is_finished => *self = Self::new(self.kind),
             Input::Type(character) if self.has_started() => {

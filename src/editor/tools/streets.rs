@@ -26,6 +26,7 @@ impl Streets {
         match (input, self.hovered) {
             (Input::Cancel, _) if self.roads.is_empty() => return Effect::Leave,
             (Input::Cancel, _) => *self = Self::default(),
+            (Input::Back, _) if self.is_confirmed => self.is_confirmed = false,
             (Input::Back, _) => _ = self.roads.pop(),
             (Input::Confirm, _) => self.is_confirmed = !self.roads.is_empty(),
             (Input::Press { .. }, Some(id)) if self.roads.contains(&id) => self.roads.retain(|&other| other != id),

@@ -48,10 +48,14 @@ pub fn read(path: &Path) -> Result<(Vec<PropPart>, Vec<PathBuf>)> {
         open.extend(node.children().map(|child| (child, transform)));
         for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
             let image = base_colour(&primitive).1.map(|info| info.texture().source());
-            let place = *places.entry(image.as_ref().map(gltf::Image::index)).or_insert(parts.len());
+            let has_holes = primitive.material().alpha_mode() != gltf::material::AlphaMode::Opaque;
+            let place = *places.entry(image.as_ref().map(|image| (image.index(), has_holes))).or_insert(parts.len());
             if place == parts.len() {
                 let data = image.map(|image| gltf::image::Data::from_source(image.source(), Some(folder), &buffers));
-                parts.push(PropPart { texture: data.transpose().map_err(lacking)?.map(rgba), ..PropPart::default() });
+                parts.push(PropPart {
+                    texture: data.transpose().map_err(lacking)?.map(|data| rgba(data, has_holes)),
+                    ..PropPart::default()
+                });
             }
             let counts = primitive.indices().into_iter().chain(primitive.attributes().map(|(_, accessor)| accessor));
             super::check_size(&parts, counts.map(|accessor| accessor.count()).max().unwrap_or(0))?;
@@ -69,18 +73,19 @@ fn base_colour<'a>(primitive: &Primitive<'a>) -> (Vec4, Option<gltf::texture::In
     }
 }
 
-fn rgba(data: gltf::image::Data) -> Arc<RgbaImage> {
+fn rgba(data: gltf::image::Data, has_holes: bool) -> Arc<RgbaImage> {
     use gltf::image::Format::*;
     let bytes = data.pixels.len() / (data.width as usize * data.height as usize).max(1);
     let depth = if matches!(data.format, R16 | R16G16 | R16G16B16 | R16G16B16A16) { 2 } else { 1 };
     Arc::new(RgbaImage::from_fn(data.width, data.height, |x, y| {
         let pixel = &data.pixels[(y as usize * data.width as usize + x as usize) * bytes..][..bytes];
         let channel = |index: usize| pixel[index * depth + depth - 1];
+        let alpha = |index: usize| if has_holes { channel(index) } else { 255 };
         match bytes / depth {
             1 => [channel(0), channel(0), channel(0), 255],
-            2 => [0, 0, 0, 1].map(channel),
+            2 => [channel(0), channel(0), channel(0), alpha(1)],
             3 => [channel(0), channel(1), channel(2), 255],
-            _ => [0, 1, 2, 3].map(channel),
+            _ => [channel(0), channel(1), channel(2), alpha(3)],
         }
         .into()
     }))

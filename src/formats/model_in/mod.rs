@@ -18,7 +18,9 @@ const MAX_TRIANGLES: usize = 2_000_000;
 pub fn read_model(path: &Path) -> Result<(Prop, Vec<std::path::PathBuf>)> {
     let read = || {
         let (parts, companions) = match super::extension(path).as_str() {
-            "glb" | "gltf" => gltf::read(path)?,
+            // The library trusts parts of a file that its own validation does not check, and panics on them.
+            "glb" | "gltf" => std::panic::catch_unwind(|| gltf::read(path))
+                .map_err(|_| Error::invalid("cannot be read as glTF: it is damaged"))??,
             "obj" => obj::read(path)?,
             _ => return Err(Error::invalid("is not a model that Hilltown reads: .glb, .gltf or .obj")),
         };

@@ -22,11 +22,17 @@ pub fn read(path: &Path) -> Result<(Vec<PropPart>, Vec<PathBuf>)> {
     };
     let (objects, materials) = tobj::load_obj_buf(&mut read_text(path)?.as_bytes(), &tobj::GPU_LOAD_OPTIONS, library)
         .map_err(|cause| Error::invalid(format!("cannot be read as OBJ: {cause}")))?;
+    // Models are often passed on without their materials.
+    let materials = if libraries.borrow().is_empty() { Ok(Vec::new()) } else { materials };
     let materials = materials.map_err(|cause| Error::invalid(format!("its .mtl file cannot be read: {cause}")))?;
     let (mut parts, mut places) = (Vec::<PropPart>::new(), BTreeMap::new());
     for tobj::Model { mesh, .. } in objects {
         let material = mesh.material_id.and_then(|index| materials.get(index));
-        let picture = material.and_then(|material| material.diffuse_texture.as_deref()).map(beside);
+        // A name may hold spaces, but after options such as `-s 1 1 1` it is the last word.
+        let name = material.and_then(|material| material.diffuse_texture.as_deref());
+        let picture = name
+            .and_then(|name| if name.starts_with('-') { name.split_whitespace().last() } else { Some(name) })
+            .map(beside);
         let place = *places.entry(picture.clone()).or_insert(parts.len());
         if place == parts.len() {
             let texture = picture.as_deref().map(read_picture).transpose()?.map(|picture| Arc::new(picture.image));
