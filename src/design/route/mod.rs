@@ -11,7 +11,7 @@ use crate::error::ensure;
 use crate::geom::{Rect, lower_to_cones, plane};
 use crate::ground::Ground;
 use crate::scene::{FeatureId, Road, RoadPoint, Scene, Structure};
-use crate::surfaces::{Kind, Trouble};
+use crate::surfaces::{Kind, Problem, Trouble};
 use crate::{Error, Progress, Result};
 use search::Limits;
 use site::{Cover, Site};
@@ -160,8 +160,10 @@ fn route(
                 crossings.for_each(|point| point.pin = Some(centimetres(ground.height(point.at()))))
             });
             let built = trial.build(&scene);
+            let crossed = scene.differences(changed).into_iter().filter(|&other| other != id);
+            let is_new = |problem: &&Problem| too_steep(ground, problem.feature).next().is_none();
             let steep =
-                built.surfaces.problems_of(id).find(|problem| matches!(problem.trouble, Trouble::TooSteep { .. }));
+                too_steep(&built, id).chain(crossed.flat_map(|other| too_steep(&built, other)).filter(is_new)).next();
             match steep {
                 Some(_) if pin_spacing != Some(1) => {}
                 Some(problem) => {
@@ -169,7 +171,7 @@ fn route(
                         site.close(problem.at, 14.0);
                     }
                     failure = format!(
-                        "no route keeps to {:.0}%: near {:.0}, {:.0} the best one is {}",
+                        "no route keeps to {:.0}%: near {:.0}, {:.0} the best one, or a road that it joins, is {}",
                         grade * 100.0,
                         problem.at.x,
                         problem.at.y,
@@ -184,6 +186,10 @@ fn route(
         }
     }
     Err(Error::Invalid(failure))
+}
+
+fn too_steep(ground: &Ground, id: FeatureId) -> impl Iterator<Item = &Problem> {
+    ground.surfaces.problems_of(id).filter(|problem| matches!(problem.trouble, Trouble::TooSteep { .. }))
 }
 
 fn check_stops(stops: &[DVec3], ground: &Ground, step_m: f64) -> Result<()> {
@@ -288,7 +294,7 @@ fn points_of(line: &[DVec3], pin_spacing: Option<usize>) -> Vec<RoadPoint> {
     (0..line.len()).filter(|&i| is_end(i) || has_pin(i) || turns(i)).map(point).collect()
 }
 
-/// Steepens the road's slopes if the usual ones would not meet the hillside, and measures it.
+/// Gives the road steeper embankments if the usual ones would not meet the hillside, and measures it.
 fn finish(
     mut scene: Scene,
     mut built: Ground,
@@ -300,11 +306,8 @@ fn finish(
         built.surfaces.problems_of(id).any(|problem| matches!(problem.trouble, Trouble::SlopeFallsShort { .. }));
     if falls_short {
         let usual = scene.earthworks;
-        scene.change_road(id, |road| {
-            let own = usual.with(road.earthworks);
-            (road.earthworks.cut_slope, road.earthworks.fill_slope) =
-                (Some(own.cut_slope.min(0.5)), Some(own.fill_slope.min(0.75)));
-        });
+        scene
+            .change_road(id, |road| road.earthworks.fill_slope = Some(usual.with(road.earthworks).fill_slope.min(1.0)));
         built = trial.build(&scene);
     }
     let volumes = super::earth_moved_by(&scene, &built, &[id], progress)?;
@@ -315,6 +318,6 @@ fn finish(
         volumes.cut_m3, volumes.fill_m3
     );
     let summary =
-        if falls_short { summary + "; its slopes are steeper than usual, to meet the hillside" } else { summary };
+        if falls_short { summary + "; its embankments are as steep as 1 : 1, to meet the hillside" } else { summary };
     Ok(Proposal { scene, summary, labels: Vec::new() })
 }
