@@ -38,7 +38,7 @@ fn gdal_file(path: &Path) -> Option<PathBuf> {
 
 /// The files that are read along with a DEM or a picture, and belong wherever it goes.
 pub fn companions(path: &Path) -> Vec<PathBuf> {
-    let sidecar = Some(path.with_added_extension("json")).filter(|path| path.is_file());
+    let sidecar = Some(super::Sidecar::path_for(path)).filter(|path| path.is_file());
     [world_file(path), prj_file(path), gdal_file(path), sidecar].into_iter().flatten().collect()
 }
 

@@ -4,10 +4,66 @@ use std::path::Path;
 
 use glam::{DAffine2, DVec2, UVec2};
 
-use super::{companions, voids};
-use crate::Result;
-use crate::scene::HeightUnit;
+use super::{Shades, Sidecar, companions, exr, extension, geotiff_in, hgt, image, raw, read_loose_text, text, voids};
+use crate::error::ensure;
+use crate::geom::Range;
+use crate::scene::{Dem, Feature, HeightUnit, Preset};
 use crate::terrain::{self, Raster};
+use crate::{Error, Progress, Result};
+
+pub const DEM_EXTENSIONS: [&str; 14] =
+    ["tif", "tiff", "asc", "xyz", "csv", "txt", "png", "bmp", "raw", "r16", "r32", "exr", "hgt", "zip"];
+
+pub fn read_dem(path: &Path, progress: &Progress) -> Result<DemFile> {
+    read_dem_as(path, &Dem::default(), progress)
+}
+
+/// Reads a file with what a scene says of its layout: its size, and the engine that wrote it.
+pub fn read_dem_as(path: &Path, dem: &Dem, progress: &Progress) -> Result<DemFile> {
+    let read = || {
+        std::fs::File::open(path)?;
+        progress.begin("Reading the terrain", 0);
+        let (sidecar, ending) = (Sidecar::of(path)?, extension(path));
+        let mut file = match ending.as_str() {
+            "tif" | "tiff" => geotiff_in::read(path, progress),
+            "asc" => text::ascii_grid::read(&read_loose_text(path)?),
+            "xyz" | "csv" | "txt" => text::read_either(&read_loose_text(path)?),
+            "png" | "bmp" => image::read(path),
+            "raw" | "r16" | "r32" => {
+                raw::read(path, sidecar.as_ref().map(|sidecar| sidecar.size).or(dem.size.map(UVec2::from)))
+            }
+            "exr" => exr::read(path),
+            "hgt" | "zip" => hgt::read(path),
+            _ => Err(Error::invalid(format!("is not a DEM that Hilltown reads: .{}", DEM_EXTENSIONS.join(", .")))),
+        }?;
+        match &sidecar {
+            Some(sidecar) => sidecar.apply(path, &mut file)?,
+            // A file that the user has labelled is not refused for a .prj that cannot be read.
+            None => file
+                .read_companions(path)
+                .or_else(|error| if dem.source_crs.is_some() && file.is_placed { Ok(()) } else { Err(error) })?,
+        }
+        if raw::EXTENSIONS.contains(&ending.as_str()) {
+            match sidecar.map(|sidecar| sidecar.south_row_first).or(dem.preset.map(Preset::has_south_row_first)) {
+                Some(true) => flip_rows(&mut file.raster.heights, file.raster.size.x as usize),
+                Some(false) => {}
+                None => file
+                    .notes
+                    .push("its first row is taken as north; in Unity's files it is south (--preset unity)".into()),
+            }
+        }
+        if ending == "exr" && dem.preset == Some(Preset::Godot) && dem.height_range.is_none() {
+            file.white = None;
+        }
+        Ok(file)
+    };
+    read().map_err(|error: Error| error.in_file(path))
+}
+
+pub(super) fn flip_rows(heights: &mut [f32], width: usize) {
+    let (first, last) = heights.split_at_mut(heights.len() / width / 2 * width);
+    first.chunks_mut(width).zip(last.rchunks_mut(width)).for_each(|(one, other)| one.swap_with_slice(other));
+}
 
 pub struct DemFile {
     pub raster: Raster,
@@ -19,6 +75,9 @@ pub struct DemFile {
     pub has_unknown_units: bool,
     /// The unit of the heights, if the file names one.
     pub height_unit: Option<HeightUnit>,
+    /// The heights that its shades stand for, if a sidecar says.
+    pub shades: Option<Shades>,
+    pub warnings: Vec<String>,
     /// What was concluded about the file, beyond what it says.
     pub notes: Vec<String>,
 }
@@ -32,8 +91,30 @@ impl DemFile {
             white: None,
             has_unknown_units: false,
             height_unit: None,
+            shades: None,
+            warnings: Vec::new(),
             notes: Vec::new(),
         }
+    }
+
+    /// A text grid, whose values are heights.
+    pub(super) fn on_grid(size: UVec2, heights: Vec<f32>, world_from_sample: DAffine2) -> Self {
+        let mut file = Self { is_placed: true, ..Self::new(size, heights) };
+        file.raster.world_from_sample = world_from_sample;
+        file.take_as_heights(1.0, 0.0);
+        file
+    }
+
+    /// Turns shades of grey into heights.
+    pub fn apply_shades(&mut self, shades: Shades) -> Result<()> {
+        let Some(white) = self.white.take().map(f64::from) else { return Ok(()) };
+        self.raster.map_heights(|shade| shades.height(shade / white * 65_535.0));
+        let (Range { low, high }, _) = terrain::statistics(&self.raster.heights, |_| false);
+        ensure!(
+            low >= *Feature::LEVELS_M.start() && high <= *Feature::LEVELS_M.end(),
+            "would be {low:.0} to {high:.0} m high; a ground lies between -20,000 and 40,000 m"
+        );
+        Ok(())
     }
 
     /// `world_from_pixel` measures from the outer corner of the file's first pixel.

@@ -8,10 +8,10 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::Import;
-use super::import::Outcome;
+use super::import::{Row, point_beyond_degrees};
 use super::tags::{Geometry, Tags};
 use crate::error::ensure;
-use crate::terrain::{Crs, Transform};
+use crate::terrain::Crs;
 use crate::{Error, Result};
 
 #[derive(Deserialize)]
@@ -23,38 +23,28 @@ struct Document<'a> {
 }
 
 #[derive(Deserialize)]
-struct Row {
+struct Member {
     properties: Option<Map<String, Value>>,
     geometry: Option<geojson::Geometry>,
 }
 
-/// A feature's properties and its parts, or why it has none.
-type Shapes = std::result::Result<(Tags, Vec<Geometry>), String>;
-
 pub fn read(text: &str, import: &mut Import) -> Result<()> {
     let document: Document =
         serde_json::from_str(text).map_err(|cause| Error::invalid(format!("is not GeoJSON: {cause}")))?;
-    let rows: Vec<Shapes> = match (document.features, document.r#type.as_str()) {
+    let rows: Vec<Row> = match (document.features, document.r#type.as_str()) {
         (Some(rows), _) => rows.par_iter().map(|row| shapes(serde_json::from_str(row.get()))).collect(),
         (None, "Feature") => vec![shapes(serde_json::from_str(text))],
         (None, _) => {
             let geometry =
                 serde_json::from_str(text).map_err(|cause| Error::invalid(format!("is not GeoJSON: {cause}")))?;
-            vec![shapes(Ok(Row { properties: None, geometry }))]
+            vec![shapes(Ok(Member { properties: None, geometry }))]
         }
     };
-    let transform = Transform::new(file_crs(document.crs, &rows, import)?, import.crs)?;
-    let outcomes = rows.into_par_iter().map(|row| match row {
-        Ok((tags, parts)) => parts.into_iter().map(|part| import.judge(&tags, part, &transform)).collect(),
-        Err(cause) => vec![Outcome::LeftOut(cause)],
-    });
-    for (index, outcomes) in outcomes.collect::<Vec<Vec<Outcome>>>().into_iter().enumerate() {
-        outcomes.into_iter().for_each(|outcome| import.record(outcome, || format!("feature {}", index + 1)));
-    }
-    Ok(())
+    let crs = file_crs(document.crs, &rows, import)?;
+    import.take_rows(rows, crs)
 }
 
-fn file_crs(member: Option<Value>, rows: &[Shapes], import: &Import) -> Result<Option<Crs>> {
+fn file_crs(member: Option<Value>, rows: &[Row], import: &Import) -> Result<Option<Crs>> {
     if let Some(member) = member {
         let properties = &member["properties"];
         let code = properties["code"].as_u64().map(|code| format!("EPSG:{code}"));
@@ -66,30 +56,22 @@ fn file_crs(member: Option<Value>, rows: &[Shapes], import: &Import) -> Result<O
         );
         return Ok(Some(crs));
     }
-    let firsts = rows.iter().flatten().flat_map(|(_, parts)| parts).filter_map(|part| match part {
-        Geometry::Line(line) => line.first(),
-        Geometry::Rings(rings) => rings.first()?.first(),
-    });
-    let (in_degrees, other): (Vec<&DVec2>, Vec<&DVec2>) =
-        firsts.partition(|point| point.x.abs() <= 360.0 && point.y.abs() <= 90.0);
-    if other.len() <= in_degrees.len() || import.crs.is_none() {
+    let Some(DVec2 { x, y }) = point_beyond_degrees(rows).filter(|_| import.crs.is_some()) else {
         return Ok(Some(Crs::WGS84));
-    }
+    };
     ensure!(
         import.options.source_crs.is_some(),
-        "has no crs member, so it should be in degrees, but holds the point {}, {}; add the member, or give the source CRS",
-        other[0].x,
-        other[0].y
+        "has no crs member, so it should be in degrees, but holds the point {x}, {y}; add the member, or give the source CRS"
     );
     Ok(import.options.source_crs)
 }
 
-fn shapes(row: serde_json::Result<Row>) -> Shapes {
+fn shapes(row: serde_json::Result<Member>) -> Row {
     let row = row.map_err(|_| "feature: its geometry or properties are not valid GeoJSON")?;
     let (mut tags, mut parts) = (Tags::default(), Vec::new());
     collect_tags(row.properties.unwrap_or_default(), &mut tags);
     collect_parts(&row.geometry.ok_or("feature: it has no geometry")?.value, &mut parts);
-    if parts.is_empty() { Err("feature: neither a line nor a polygon".into()) } else { Ok((tags, parts)) }
+    if parts.is_empty() { Err("feature: neither a line nor a polygon") } else { Ok((tags, parts)) }
 }
 
 /// Some exporters nest OpenStreetMap's tags in a `tags` object. Those on the top level come first, and win.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use super::tags::class_name;
 use crate::geom::Outline;
 use crate::ground::{Ground, Stance, Survey};
 use crate::scene::{Feature, FeatureId, Fit, Scene};
@@ -66,7 +67,7 @@ fn rows(id: FeatureId, feature: &Feature, ground: &Ground, stances: &FxHashMap<F
             let lines = stretches.chunk_by(|a, b| a.structure == b.structure).map(|stretches| {
                 let onward = stretches.iter().flat_map(|stretch| &stretch.stations[1..]);
                 let stations: Vec<DVec3> = stretches[0].stations[..1].iter().chain(onward).map(|station| station.map(rounded)).collect();
-                let properties = json!({"kind": "road", "width": road.width_m(), "structure": stretches[0].structure.name(), "max_grade": road.max_grade_percent()});
+                let properties = json!({"kind": "road", "class": class_name(road.class), "layer": road.layer, "existing": road.existing, "width": road.width_m(), "structure": stretches[0].structure.name(), "max_grade": road.max_grade_percent()});
                 row(&road.name, properties, json!({"type": "LineString", "coordinates": stations}))
             });
             lines.collect()

@@ -122,7 +122,9 @@ pub fn read(path: &Path, progress: &Progress) -> Result<DemFile> {
     file.height_unit = item("unittype").and_then(|name| HeightUnit::named(&name));
     tiff.world_from_pixel().into_iter().for_each(|transform| file.place(transform));
     tiff.geo.iter().for_each(|geo| describe_crs(geo, tiff.crs(), &mut file));
-    file.read_companions(path)?;
+    if !file.is_placed {
+        companions::world_from_pixel(path)?.into_iter().for_each(|transform| file.place(transform));
+    }
     let layout = ifd.raster_layout().map_err(unreadable)?;
     if !file.is_placed && layout.sample_format == 1 && layout.bits_per_sample <= 16 && (scale, offset) == (1.0, 0.0) {
         file.white = Some(((1u32 << layout.bits_per_sample) - 1) as f32);

@@ -4,6 +4,8 @@ mod atomic;
 mod companions;
 mod crs_in;
 mod dem;
+mod engine;
+pub mod exr;
 pub mod geojson_in;
 pub mod geojson_out;
 mod geotiff_in;
@@ -15,7 +17,11 @@ mod model_in;
 pub mod osm;
 mod picture;
 pub mod ply;
+pub mod raw;
+mod shapefile;
+pub mod sidecar;
 mod tags;
+pub mod text;
 mod voids;
 
 use std::fs::File;
@@ -24,42 +30,33 @@ use std::path::Path;
 
 pub use atomic::StagedFile;
 pub use companions::companions;
-pub use dem::DemFile;
+pub use dem::{DEM_EXTENSIONS, DemFile, read_dem, read_dem_as};
+pub use engine::{EngineNumber, Shades};
 pub use import::{Import, ImportOptions, Report};
 pub use model_in::{MODEL_EXTENSIONS, read_model};
 pub use picture::{PICTURE_EXTENSIONS, Picture, read_picture};
+pub use sidecar::Sidecar;
 
 use crate::error::ensure;
 use crate::{Error, Progress, Result};
 
 const MAX_TEXT_BYTES: u64 = 1 << 30;
 
-pub const DEM_EXTENSIONS: [&str; 6] = ["tif", "tiff", "png", "bmp", "hgt", "zip"];
-pub const FEATURE_EXTENSIONS: [&str; 7] = ["geojson", "json", "osm", "pbf", "xml", "gz", "bz2"];
+pub const FEATURE_EXTENSIONS: [&str; 8] = ["geojson", "json", "shp", "osm", "pbf", "xml", "gz", "bz2"];
 
 /// In lower case.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub fn read_dem(path: &Path, progress: &Progress) -> Result<DemFile> {
-    File::open(path).map_err(|cause| Error::file(path, cause))?;
-    let file = match extension(path).as_str() {
-        "tif" | "tiff" => geotiff_in::read(path, progress),
-        "png" | "bmp" => image::read(path),
-        "hgt" | "zip" => hgt::read(path),
-        _ => Err(Error::invalid("is not a DEM that Hilltown reads: .tif, .png, .bmp, .hgt or .hgt.zip")),
-    };
-    file.map_err(|error| error.in_file(path))
-}
-
 /// Reads roads and footprints into `import`.
 pub fn read_features(path: &Path, import: &mut Import, progress: &Progress) -> Result<()> {
     let result = match extension(path).as_str() {
         "geojson" | "json" => read_text(path).and_then(|text| geojson_in::read(&text, import)),
+        "shp" => shapefile::read(path, import, progress),
         "osm" | "pbf" | "xml" | "gz" | "bz2" => osm::read(path, import, progress),
         _ => Err(Error::invalid(
-            "is not a file of features that Hilltown reads: .geojson, .osm, .osm.pbf, .osm.gz or .osm.bz2",
+            "is not a file of features that Hilltown reads: .geojson, .shp, .osm, .osm.pbf, .osm.gz or .osm.bz2",
         )),
     };
     result.map_err(|error| error.in_file(path))

@@ -61,7 +61,9 @@ impl Info {
         if formats::extension(path) == "ron" {
             return Project::open(path, progress)?.build().info(progress);
         }
-        let raster = formats::read_dem(path, progress)?.raster;
+        let mut file = formats::read_dem(path, progress)?;
+        file.shades.map_or(Ok(()), |shades| file.apply_shades(shades)).map_err(|error| error.in_file(path))?;
+        let raster = file.raster;
         let (range, voids) = crate::terrain::statistics(&raster.heights, |_| false);
         let (width, height) = raster.size.into();
         Ok(Self {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-pub use export::ExportSettings;
+pub use export::{ExportOptions, ExportSettings, MeshLayer, Preset};
 pub use feature::{Area, Earthworks, Feature, FeatureId, Fit, Guide, House, Overrides, Wood};
 pub use history::History;
 pub use look::Look;

@@ -1,9 +1,11 @@
 //! Where a scene's natural ground comes from.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Preset;
 use super::feature::is_default;
 use crate::terrain::Crs;
 
@@ -27,6 +29,17 @@ pub struct Dem {
     /// The heights of black and white in a plain image.
     #[serde(default, skip_serializing_if = "is_default")]
     pub height_range: Option<[f64; 2]>,
+    /// The engine that wrote the heightmap, and the numbers that it shows for it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub preset: Option<Preset>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub engine: BTreeMap<String, f64>,
+    /// The columns and rows of a file without a header.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub size: Option<[u32; 2]>,
+    /// Where the south-west sample of a plain image lies.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub origin: Option<[f64; 2]>,
     /// The unit of the DEM's heights, instead of the one that it names.
     #[serde(default, skip_serializing_if = "is_default")]
     pub height_unit: Option<HeightUnit>,
@@ -91,6 +104,10 @@ impl HeightUnit {
 }
 
 impl TerrainSource {
+    pub fn dem(&self) -> Option<&Dem> {
+        if let Self::Dem(dem) = self { Some(dem) } else { None }
+    }
+
     pub fn files(&self) -> &[PathBuf] {
         if let Self::Dem(dem) = self { &dem.files } else { &[] }
     }

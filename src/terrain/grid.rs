@@ -62,6 +62,15 @@ impl Grid {
         Ok((Self::new(self.origin + first * self.cell_m, self.cell_m, last - first + 1.0)?, first.as_uvec2()))
     }
 
+    /// The part that lies within some bounds, with other cells if they are given.
+    pub fn part(&self, bounds: Option<Rect>, cell_m: Option<f64>) -> Result<Self> {
+        let area = bounds.map_or(self.extent(), |bounds| bounds.intersection(self.extent()));
+        match cell_m.filter(|_| !area.is_empty()) {
+            Some(cell_m) => Self::within(area, DVec2::splat(cell_m)),
+            None => bounds.map_or(Ok(*self), |bounds| self.cropped(bounds).map(|(grid, _)| grid)),
+        }
+    }
+
     pub fn count(&self) -> usize {
         self.nodes.x as usize * self.nodes.y as usize
     }

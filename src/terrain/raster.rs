@@ -1,6 +1,7 @@
 //! Heights as a file stores them, in any system and orientation, and the joining of such tiles.
 
 use glam::{DAffine2, DVec2, UVec2};
+use rayon::prelude::*;
 
 use super::{Crs, Grid};
 use crate::Result;
@@ -21,6 +22,10 @@ pub struct Raster {
 impl Raster {
     pub fn cell_size(&self) -> DVec2 {
         DVec2::new(self.world_from_sample.x_axis.length(), self.world_from_sample.y_axis.length())
+    }
+
+    pub fn map_heights(&mut self, change: impl Fn(f64) -> f64 + Sync) {
+        self.heights.par_iter_mut().for_each(|z| *z = change(f64::from(*z)) as f32);
     }
 
     pub fn is_north_up(&self) -> bool {

@@ -7,6 +7,7 @@ mod pbf;
 mod xml;
 
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::DVec2;
@@ -20,7 +21,7 @@ use crate::error::ensure;
 use crate::geom::Rect;
 use crate::scene::RoadClass;
 use crate::terrain::{Crs, Transform};
-use crate::{Progress, Result};
+use crate::{Error, Progress, Result};
 
 /// A way that crosses the terrain is found if one of its nodes is this near.
 const MARGIN_M: f64 = 500.0;
@@ -71,7 +72,8 @@ struct Group {
 pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()> {
     ensure!(import.crs.is_some(), "cannot be placed, because the terrain has no coordinate system");
     let to_lonlat = Transform::new(import.crs, Some(Crs::WGS84))?;
-    let window = Rect::of(import.extent.grown(MARGIN_M).rim().into_iter().map(|point| to_lonlat.apply(point)));
+    let lonlat_of = |rect: Rect| Rect::of(rect.rim().into_iter().map(|point| to_lonlat.apply(point)));
+    let window = lonlat_of(import.extent.grown(MARGIN_M));
     let mut extract =
         if super::extension(path) == "pbf" { Extract::Pbf(pbf::Extract::new(path)) } else { Extract::Xml(path) };
     let group = |element: Element| Group { id: element.id, members: element.members.to_vec(), tags: (element.tags)() };
@@ -79,11 +81,21 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
     let near =
         extract.scan(Kind::Node, progress, |node| window.contains(node.lonlat).then_some((node.id, node.lonlat)))?;
     let mut nodes: FxHashMap<Id, DVec2> = near.into_iter().collect();
-    ensure!(
-        !nodes.is_empty(),
-        "holds nothing near the terrain, which lies at {:.4?} (west, south, east, north)",
-        window.sides()
-    );
+    if nodes.is_empty() {
+        let all = Mutex::new(Rect::EMPTY);
+        extract.scan(Kind::Node, progress, |node| {
+            let mut all = all.lock().ok()?;
+            *all = all.union(Rect::at(node.lonlat));
+            None::<()>
+        })?;
+        let all = all.into_inner().map_err(Error::invalid)?;
+        ensure!(!all.is_empty(), "holds no nodes");
+        let [file, terrain] = [all, lonlat_of(import.extent)].map(Rect::sides);
+        ensure!(
+            false,
+            "misses the terrain: it lies at {file:.4?} and the terrain at {terrain:.4?} (west, south, east, north, in degrees)"
+        );
+    }
     let far_ways = AtomicUsize::new(0);
     let mut ways = extract.scan(Kind::Way, progress, |way| {
         let is_near = way.members.iter().any(|id| nodes.contains_key(id));

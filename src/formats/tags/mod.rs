@@ -8,7 +8,7 @@ use glam::DVec2;
 
 use super::ImportOptions;
 use crate::geom::Ring;
-use crate::scene::{Area, Feature, Fit, Guide, House, Road, RoadClass, Structure};
+use crate::scene::{Area, Feature, Fit, Guide, HeightUnit, House, Road, RoadClass, Structure};
 
 const STOREY_M: f64 = 3.0;
 const LANE_M: f64 = 3.25;
@@ -36,14 +36,22 @@ pub fn road_class(highway: &str) -> Option<RoadClass> {
     })
 }
 
-/// Reads `7.5`, `7,5 m`, `24 ft` and `24'6"`.
-fn metres(text: &str) -> Option<f64> {
+/// The value of Hilltown's own `class` property.
+pub fn class_name(class: RoadClass) -> String {
+    format!("{class:?}").to_lowercase()
+}
+
+/// Reads `7.5`, `7,5 m`, `24 ft` and `24'6"`. A bare number counts units of `unit_m`.
+fn metres(text: &str, unit_m: f64) -> Option<f64> {
     let text = text.replace(',', ".");
+    if let Ok(number) = text.parse::<f64>() {
+        return Some(number * unit_m);
+    }
     let (number, unit) =
         text.split_at(text.find(|c: char| !c.is_ascii_digit() && !"+-.".contains(c)).unwrap_or(text.len()));
     let number: f64 = number.parse().ok()?;
     match unit.trim() {
-        "" | "m" | "meter" | "meters" | "metre" | "metres" => Some(number),
+        "m" | "meter" | "meters" | "metre" | "metres" => Some(number),
         "ft" | "feet" | "'" => Some(number * 0.3048),
         other => {
             Some(number * 0.3048 + other.strip_prefix('\'')?.strip_suffix('"')?.trim().parse::<f64>().ok()? * 0.0254)
@@ -52,7 +60,7 @@ fn metres(text: &str) -> Option<f64> {
 }
 
 impl Tags {
-    fn text(&self, key: &str) -> Option<&str> {
+    pub(super) fn text(&self, key: &str) -> Option<&str> {
         self.0
             .iter()
             .find(|(own, value)| own.trim().eq_ignore_ascii_case(key) && !value.trim().is_empty())
@@ -66,7 +74,18 @@ impl Tags {
 
     /// A number; one that is unreadable or out of range is reported and left to its default.
     fn number(&self, key: &str, range: RangeInclusive<f64>, repairs: &mut Vec<String>) -> Option<f64> {
-        let number = metres(&self.text(key)?.to_lowercase()).filter(|number| range.contains(number));
+        self.length(key, None, range, repairs)
+    }
+
+    fn length(
+        &self,
+        key: &str,
+        unit: Option<HeightUnit>,
+        range: RangeInclusive<f64>,
+        repairs: &mut Vec<String>,
+    ) -> Option<f64> {
+        let number = metres(&self.text(key)?.to_lowercase(), unit.map_or(1.0, HeightUnit::metres))
+            .filter(|number| range.contains(number));
         repairs.extend(
             number.is_none().then(|| {
                 format!("{key} is not a number from {} to {}; the default is used", range.start(), range.end())
@@ -79,9 +98,10 @@ impl Tags {
     pub fn feature(
         &self,
         geometry: Geometry,
-        ImportOptions { fit, as_guides, .. }: ImportOptions,
+        options: &ImportOptions,
         repairs: &mut Vec<String>,
     ) -> Result<Feature, String> {
+        let ImportOptions { fit, as_guides, attribute_unit, .. } = *options;
         let (kind, name) = (self.word("kind"), self.text("name").unwrap_or_default().to_owned());
         let kind = if as_guides { Some("outline".into()) } else { kind };
         let mut rings = match (geometry, kind.as_deref()) {
@@ -90,7 +110,7 @@ impl Tags {
             (Geometry::Rings(_), Some("road")) => return Err("road: a polygon, not a centreline".into()),
             (Geometry::Rings(rings), _) => rings,
             (Geometry::Line(line), Some("building" | "house" | "pad" | "area")) => vec![line],
-            (Geometry::Line(line), _) => return Ok(Road { name, ..self.road(line, repairs) }.into()),
+            (Geometry::Line(line), _) => return Ok(Road { name, ..self.road(line, options, repairs) }.into()),
         };
         for ring in &mut rings {
             ring.dedup();
@@ -114,7 +134,12 @@ impl Tags {
                 fit
             }
         };
-        let height = self.number("height", House::HEIGHTS_M, repairs);
+        let height = self.length(
+            options.height_attribute.as_deref().unwrap_or("height"),
+            attribute_unit,
+            House::HEIGHTS_M,
+            repairs,
+        );
         let height = height.or_else(|| Some(self.number("building:levels", 0.5..=200.0, repairs)? * STOREY_M + 1.0));
         Ok(House {
             name,
@@ -125,12 +150,16 @@ impl Tags {
         .into())
     }
 
-    fn road(&self, mut line: Vec<DVec2>, repairs: &mut Vec<String>) -> Road {
+    fn road(&self, mut line: Vec<DVec2>, options: &ImportOptions, repairs: &mut Vec<String>) -> Road {
         line.dedup();
         let highway = self.word("highway").unwrap_or_default();
-        let class = road_class(&highway).unwrap_or_default();
+        let named = self
+            .word("class")
+            .and_then(|name| RoadClass::ALL.into_iter().find(|&class| class_name(class) == name).or(road_class(&name)));
+        let class = road_class(&highway).or(named).unwrap_or_default();
         let is_link = highway.ends_with("_link");
-        let width = self.number("width", Road::WIDTHS_M, repairs).or_else(|| {
+        let key = options.width_attribute.as_deref().unwrap_or("width");
+        let width = self.length(key, options.attribute_unit, Road::WIDTHS_M, repairs).or_else(|| {
             let lanes = self.number("lanes", 1.0..=16.0, repairs).or(is_link.then_some(1.0));
             lanes.filter(|_| class != RoadClass::Path).map(|lanes| (lanes * LANE_M).max(class.standards().0.min(4.5)))
         });
