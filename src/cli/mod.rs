@@ -13,11 +13,11 @@ use std::time::Duration;
 use clap::Parser;
 
 use crate::formats::{self, ImportOptions};
-use crate::geom::Rect;
-use crate::project::{self, ExportFormat, ExportOptions, Imported, Info, Project};
-use crate::scene::{Dem, TerrainSource};
+
+use crate::project::{self, ExportFormat, Exported, Imported, Info, Project};
+use crate::scene::{Dem, ExportSettings, Scene};
 use crate::{Error, Progress, Result};
-use arguments::{Arguments, Command, Export, New};
+use arguments::{Arguments, Command, Export, New, ReplaceTerrain};
 
 pub fn main() -> ExitCode {
     let Arguments { file, command } = Arguments::parse();
@@ -78,25 +78,12 @@ fn with_progress<T>(work: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
 fn run(command: Command, progress: &Progress) -> Result<String> {
     match command {
         Command::New(arguments) => new(*arguments, progress),
-        Command::Export(Export { scene, outputs, cell_size, bounds }) => {
-            outputs.iter().try_for_each(|path| ExportFormat::of(path).map(drop))?;
-            let built = open(&scene, progress)?.build();
-            let lines = built.export(
-                &outputs,
-                ExportOptions { cell_m: cell_size, bounds: bounds.map(Rect::from_sides) },
-                progress,
-            )?;
-            if let count @ 1.. = built.ground.surfaces.troubled_count() {
-                eprintln!("warning: {count} features have problems; `hilltown info {}` lists them", scene.display());
-            }
-            // The process is about to end, and freeing a city piece by piece takes a while.
-            std::mem::forget(built);
-            Ok(lines.join("\n"))
-        }
+        Command::ReplaceTerrain(arguments) => replace_terrain(*arguments, progress),
+        Command::Export(arguments) => export(&arguments, progress),
         #[cfg(feature = "gui")]
         Command::Render(arguments) => arguments.run(progress),
-        Command::Info { file, json } => {
-            let info = Info::of_file(&file, progress)?;
+        Command::Info { file, json, size } => {
+            let info = Info::of_file(&file, size, progress)?;
             if json { serde_json::to_string_pretty(&info).map_err(Error::invalid) } else { Ok(info.to_string()) }
         }
     }
@@ -107,73 +94,97 @@ fn warned(project: Project) -> Project {
     project
 }
 
-fn open(scene: &Path, progress: &Progress) -> Result<Project> {
-    if formats::extension(scene) != "ron" {
-        return Err(Error::file(scene, "is not a scene (.ron); `hilltown new` makes one from a DEM"));
+fn check_scene_name(scene: &Path) -> Result<()> {
+    match formats::extension(scene) == "ron" {
+        true => Ok(()),
+        false => Err(Error::file(scene, "is not a scene (.ron); `hilltown new` makes one from a DEM")),
     }
+}
+
+fn open(scene: &Path, progress: &Progress) -> Result<Project> {
+    check_scene_name(scene)?;
     Project::open(scene, progress).map(warned)
 }
 
+fn export(arguments: &Export, progress: &Progress) -> Result<String> {
+    let path = &arguments.scene;
+    arguments.outputs.iter().try_for_each(|path| ExportFormat::of(path).map(drop))?;
+    let mut project = open(path, progress)?;
+    let ExportSettings { files, options } = arguments.settings(project.scene.export.clone().unwrap_or_default());
+    if files.is_empty() {
+        return Err(Error::file(path, "has no saved export to repeat; name the files to write"));
+    }
+    let built = project.build();
+    let Exported { lines, warnings, settings } = built.export(&files, options, progress)?;
+    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    if let count @ 1.. = built.ground.surfaces.troubled_count() {
+        eprintln!("warning: {count} features have problems; `hilltown info {}` lists them", path.display());
+    }
+    if arguments.save_settings && project.scene.export.as_ref() != Some(&settings) {
+        project.scene.export = Some(settings);
+        save_with_backup(&project.scene, path)?;
+    }
+    // The process is about to end, and freeing a city piece by piece takes a while.
+    std::mem::forget((built, project));
+    Ok(lines.join("\n"))
+}
+
 fn new(arguments: New, progress: &Progress) -> Result<String> {
-    let New {
-        scene: path,
-        terrain,
-        add,
-        fit,
-        paths,
-        cell_size,
-        height_range,
-        height_unit,
-        crs,
-        source_crs,
-        bounds,
-        bounds_lonlat,
-    } = arguments;
+    let New { scene: path, terrain, add, fit, paths, width_attribute, height_attribute, attribute_unit } = arguments;
     if formats::extension(&path) != "ron" {
         return Err(Error::file(&path, "a scene's name must end in .ron"));
     }
-    let dem = Dem {
-        files: terrain,
-        cell_size,
-        height_range,
-        height_unit,
-        crs,
-        source_crs,
-        bounds,
-        bounds_lonlat,
-        checksum: None,
-    };
-    let Project { mut scene, terrain, .. } = warned(Project::new(TerrainSource::Dem(dem), progress)?);
-    let mut lines = Vec::new();
+    let dem = Dem::from(terrain);
+    let (source_crs, dem_name) = (dem.source_crs, dem.files[0].display().to_string());
+    let options =
+        ImportOptions { fit, paths, source_crs, as_guides: false, width_attribute, height_attribute, attribute_unit };
+    let (project, needs) = Project::on_dem(dem, false, progress)?;
+    let mut project = warned(project);
+    let mut lines: Vec<String> = needs.notes.iter().map(|note| format!("{dem_name}: {note}")).collect();
     for file in add {
-        let report =
-            Imported::read(&file, &terrain, ImportOptions { fit, paths, source_crs, as_guides: false }, progress)?
-                .add_to(&mut scene);
+        let report = Imported::read(&file, &project.terrain, options.clone(), progress)?.add_to(&mut project.scene);
         lines.push(format!("{}: {report}", file.display()));
     }
-    let previous = std::fs::read(&path).ok();
-    let backup = previous.as_ref().map(|bytes| back_up(&path, bytes)).transpose()?;
-    let saved = project::save(&scene, &path);
-    match backup {
-        Some(backup) if std::fs::read(&path).ok() == previous => std::fs::remove_file(backup)?,
-        Some(backup) => eprintln!("warning: {} existed, and is kept as {}", path.display(), backup.display()),
-        None => {}
-    }
-    saved?;
-    let (nodes, cell_m) = (terrain.grid.nodes, terrain.grid.cell_m);
-    lines.push(format!(
-        "{}: {} features on {} x {} samples, {} x {} m apart",
+    save_with_backup(&project.scene, &path)?;
+    lines.push(summary(&project, &path));
+    Ok(lines.join("\n"))
+}
+
+fn replace_terrain(ReplaceTerrain { scene: path, terrain }: ReplaceTerrain, progress: &Progress) -> Result<String> {
+    let dem = Dem::from(terrain);
+    let dem_name = dem.files[0].display().to_string();
+    let (project, needs) = open(&path, progress)?.with_terrain(dem, progress).map_err(|error| error.in_file(&path))?;
+    let project = warned(project);
+    save_with_backup(&project.scene, &path)?;
+    let notes = needs.notes.iter().map(|note| format!("{dem_name}: {note}"));
+    Ok(notes.chain([summary(&project, &path)]).collect::<Vec<_>>().join("\n"))
+}
+
+fn summary(project: &Project, path: &Path) -> String {
+    let (count, nodes, cell_m) = (project.scene.len(), project.terrain.grid.nodes, project.terrain.grid.cell_m);
+    format!(
+        "{}: {count} features on {} x {} samples, {} x {} m apart",
         path.display(),
-        scene.len(),
         nodes.x,
         nodes.y,
         cell_m.x,
         cell_m.y
-    ));
-    Ok(lines.join("\n"))
+    )
 }
 
-/// A scene may hold days of editing, so `new` never just replaces one.
+fn save_with_backup(scene: &Scene, path: &Path) -> Result<()> {
+    let previous = std::fs::read(path).ok();
+    let backup = previous.as_ref().map(|bytes| back_up(path, bytes)).transpose()?;
+    let saved = project::save(scene, path);
+    match backup {
+        Some(backup) if std::fs::read(path).ok() == previous => std::fs::remove_file(backup)?,
+        Some(backup) => eprintln!("warning: {} existed, and is kept as {}", path.display(), backup.display()),
+        None => {}
+    }
+    saved
+}
+
+/// A scene may hold days of editing, so no command just replaces one.
 fn back_up(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
     let name = |number: u32| path.with_added_extension(format!("{number}.bak"));
     let backup = name((1..).find(|&number| !name(number).exists()).unwrap_or_default());

@@ -208,6 +208,12 @@ impl Editor {
         self.commit_staged();
     }
 
+    /// Changes the scene without a step, so that undo and redo leave the change alone.
+    pub fn amend(&mut self, change: impl Fn(&mut Scene)) {
+        self.commit_staged();
+        self.history.amend(change);
+    }
+
     /// Shows a change without making it a step yet, so that one gesture on a slider is undone at once.
     pub fn stage(&mut self, name: impl Into<String>, change: impl FnOnce(&mut Scene)) {
         let mut scene = self.scene().clone();

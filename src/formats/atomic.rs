@@ -26,7 +26,9 @@ impl StagedFile {
             // Unlike a temporary file's, these permissions are those of any new file.
             let open = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
             let folder = destination.parent().unwrap_or(&destination);
-            let file = tempfile::Builder::new().prefix(".hilltown-").make_in(folder, open)?;
+            // Its extension lets it be read back before it is in place.
+            let ending = format!(".{}", super::extension(path));
+            let file = tempfile::Builder::new().prefix(".hilltown-").suffix(&ending).make_in(folder, open)?;
             old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
             Ok(Self { file, destination })
         };
@@ -35,6 +37,15 @@ impl StagedFile {
 
     pub fn file(&self) -> &File {
         self.file.as_file()
+    }
+
+    /// Where it is until it is committed.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    pub fn destination(&self) -> &Path {
+        &self.destination
     }
 
     pub fn folder(&self) -> &Path {

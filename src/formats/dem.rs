@@ -20,23 +20,27 @@ pub fn read_dem(path: &Path, progress: &Progress) -> Result<DemFile> {
 
 /// Reads a file with what a scene says of its layout: its size, and the engine that wrote it.
 pub fn read_dem_as(path: &Path, dem: &Dem, progress: &Progress) -> Result<DemFile> {
+    read_described_dem(path, dem, Sidecar::of(path)?.as_ref(), progress)
+}
+
+pub fn read_described_dem(path: &Path, dem: &Dem, sidecar: Option<&Sidecar>, progress: &Progress) -> Result<DemFile> {
     let read = || {
         std::fs::File::open(path)?;
         progress.begin("Reading the terrain", 0);
-        let (sidecar, ending) = (Sidecar::of(path)?, extension(path));
+        let ending = extension(path);
         let mut file = match ending.as_str() {
             "tif" | "tiff" => geotiff_in::read(path, progress),
             "asc" => text::ascii_grid::read(&read_loose_text(path)?),
             "xyz" | "csv" | "txt" => text::read_either(&read_loose_text(path)?),
             "png" | "bmp" => image::read(path),
             "raw" | "r16" | "r32" => {
-                raw::read(path, sidecar.as_ref().map(|sidecar| sidecar.size).or(dem.size.map(UVec2::from)))
+                raw::read(path, sidecar.map(|sidecar| sidecar.size).or(dem.size.map(UVec2::from)), sidecar.is_some())
             }
             "exr" => exr::read(path),
             "hgt" | "zip" => hgt::read(path),
             _ => Err(Error::invalid(format!("is not a DEM that Hilltown reads: .{}", DEM_EXTENSIONS.join(", .")))),
         }?;
-        match &sidecar {
+        match sidecar {
             Some(sidecar) => sidecar.apply(path, &mut file)?,
             // A file that the user has labelled is not refused for a .prj that cannot be read.
             None => file

@@ -84,10 +84,6 @@ impl EngineNumber {
         self.label.to_lowercase().replace(' ', "-")
     }
 
-    pub fn is_of_heights(&self) -> bool {
-        matches!(self.meaning, Meaning::Span | Meaning::Low | Meaning::Middle | Meaning::High)
-    }
-
     /// Whether reading a heightmap takes it into account.
     pub fn is_read(&self) -> bool {
         !matches!(self.meaning, Meaning::Place(_) | Meaning::Samples(_))

@@ -30,12 +30,14 @@ pub fn read(path: &Path) -> Result<DemFile> {
         "has {width} x {height} samples; an EXR may have 16,385 x 16,385 in all"
     );
     let names = || header.channels.list.iter().map(|channel| &channel.name);
-    let name =
-        names().find(|name| name.eq("R") || name.eq("Y")).or(names().find(|name| !name.eq("A"))).or(names().next());
+    let name = names()
+        .find(|name| **name == *"R" || **name == *"Y")
+        .or(names().find(|name| **name != *"A"))
+        .or(names().next());
     let name = name.ok_or_else(|| Error::invalid("has no channel"))?;
     // The reader asks for its storage through a function that cannot fail.
     let storage = std::cell::Cell::new(zeroed::<f32>(width * height)?);
-    let store = |heights: &mut Vec<f32>, at: Vec2<usize>, (z,): (f32,)| {
+    let store = move |heights: &mut Vec<f32>, at: Vec2<usize>, (z,): (f32,)| {
         let index = height.checked_sub(at.y() + 1).map(|row| row * width + at.x());
         index.and_then(|index| heights.get_mut(index)).into_iter().for_each(|sample| *sample = z);
     };

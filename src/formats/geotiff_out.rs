@@ -7,13 +7,19 @@ use geotiff_writer::{GeoKeyValue, GeoTiffBuilder, GeoTransform, RasterType, Tiff
 use glam::DVec2;
 use ndarray::{ArrayView2, s};
 
-use crate::ground::Survey;
 use crate::terrain::{Grid, Terrain};
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
-const BLOCK: u32 = 256;
+pub const BAND_ROWS: u32 = 256;
+const BLOCK: u32 = BAND_ROWS;
 
-pub fn write(file: &File, terrain: &Terrain, grid: Grid, survey: &mut Survey, progress: &Progress) -> Result<()> {
+/// `read_bands` hands over the heights from the north, [`BAND_ROWS`] rows at a time.
+pub fn write(
+    file: &File,
+    terrain: &Terrain,
+    grid: Grid,
+    read_bands: impl FnOnce(&mut dyn FnMut(&[f32]) -> Result<()>) -> Result<()>,
+) -> Result<()> {
     let corner = DVec2::new(grid.origin.x, grid.extent().max.y) + grid.cell_m * DVec2::new(-0.5, 0.5);
     let mut builder = GeoTiffBuilder::new(grid.nodes.x, grid.nodes.y).tile_size(BLOCK, BLOCK);
     builder = match (&terrain.geo_keys, terrain.crs) {
@@ -32,7 +38,7 @@ pub fn write(file: &File, terrain: &Terrain, grid: Grid, survey: &mut Survey, pr
     }
     let mut writer = builder.tile_writer::<f32, _>(BufWriter::new(file)).map_err(Error::invalid)?;
     let (width, mut top) = (grid.nodes.x as usize, 0);
-    survey.read_heightmap(BLOCK, true, progress, |band| {
+    read_bands(&mut |band| {
         let band = ArrayView2::from_shape((band.len() / width, width), band).map_err(Error::invalid)?;
         for left in (0..width).step_by(BLOCK as usize) {
             writer

@@ -12,10 +12,9 @@ use rayon::prelude::*;
 
 use super::{DemFile, zeroed};
 use crate::error::ensure;
-use crate::geom::Range;
-use crate::ground::Survey;
-use crate::terrain::{self, Grid};
-use crate::{Error, Progress, Result};
+
+use crate::terrain::Grid;
+use crate::{Error, Result};
 
 /// Reads no more than the header.
 pub(super) fn open(path: &Path) -> Result<impl ImageDecoder> {
@@ -61,24 +60,6 @@ pub fn read(path: &Path) -> Result<DemFile> {
         _ => (read_grey::<u16>(decoder, 8.0 * 257.0)?, 65_535.0),
     };
     Ok(DemFile { white: Some(white), ..DemFile::new(size, heights) })
-}
-
-/// Returns the heights of black and white: the ground's range, widened to whole centimetres.
-pub fn write_heightmap(file: &File, grid: Grid, survey: &mut Survey, progress: &Progress) -> Result<Range> {
-    let mut heights = Vec::with_capacity(grid.count());
-    survey.read_heightmap(256, false, progress, |band| {
-        heights.extend_from_slice(band);
-        Ok(())
-    })?;
-    let (range, _) = terrain::statistics(&heights, |_| false);
-    let (low, high) = ((range.low * 100.0).floor(), (range.high * 100.0).ceil());
-    let range = Range { low: low / 100.0, high: high.max(low + 1.0) / 100.0 };
-    let shades: Vec<u16> = heights
-        .into_par_iter()
-        .map(|z| ((f64::from(z) - range.low) / range.length() * 65_535.0 + 0.5) as u16)
-        .collect();
-    write_png(file, bytemuck::cast_slice(&shades), grid.nodes, ExtendedColorType::L16)?;
-    Ok(range)
 }
 
 pub fn write_png(file: &File, pixels: &[u8], size: UVec2, color: ExtendedColorType) -> Result<()> {

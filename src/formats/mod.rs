@@ -1,6 +1,7 @@
 //! Files in and out, one module for each format. Errors say what is wrong; callers add the file's name.
 
 mod atomic;
+pub mod cad;
 mod companions;
 mod crs_in;
 mod dem;
@@ -14,12 +15,15 @@ mod hgt;
 pub mod image;
 mod import;
 mod model_in;
+pub mod model_out;
 pub mod osm;
 mod picture;
 pub mod ply;
 pub mod raw;
 mod shapefile;
 pub mod sidecar;
+pub mod stl;
+pub mod tables;
 mod tags;
 pub mod text;
 mod voids;
@@ -30,7 +34,8 @@ use std::path::Path;
 
 pub use atomic::StagedFile;
 pub use companions::companions;
-pub use dem::{DEM_EXTENSIONS, DemFile, read_dem, read_dem_as};
+pub use dem::{DEM_EXTENSIONS, DemFile, read_dem, read_dem_as, read_described_dem};
+pub(crate) use engine::tidy;
 pub use engine::{EngineNumber, Shades};
 pub use import::{Import, ImportOptions, Report};
 pub use model_in::{MODEL_EXTENSIONS, read_model};

@@ -44,8 +44,8 @@ fn roughness(bytes: &[u8], decode: fn([u8; 2]) -> u16) -> f64 {
     pairs.clone().map(|[a, b]| (a - b).abs()).sum::<f64>() / Range::of(pairs.flatten()).length()
 }
 
-/// The first row is taken as north. If `size` is given, the byte order is still told from the samples.
-pub fn read(path: &Path, size: Option<UVec2>) -> Result<DemFile> {
+/// The first row is taken as north.  Unless the byte order is known, it is told from the samples.
+pub fn read(path: &Path, size: Option<UVec2>, is_little_endian: bool) -> Result<DemFile> {
     let (length, mut notes) = (fs::metadata(path)?.len(), Vec::new());
     let size = match size.or_else(|| stated_size(path)) {
         Some(size) => size,
@@ -69,7 +69,8 @@ pub fn read(path: &Path, size: Option<UVec2>) -> Result<DemFile> {
     let mut bytes = zeroed(length as usize)?;
     File::open(path)?.read_exact(&mut bytes)?;
     let sample_bytes = (length / count) as usize;
-    let is_swapped = sample_bytes == 2
+    let is_swapped = !is_little_endian
+        && sample_bytes == 2
         && count >= 256
         && 4.0 * roughness(&bytes, u16::from_be_bytes) < roughness(&bytes, u16::from_le_bytes);
     notes.extend(is_swapped.then(|| "its samples are smooth only as big-endian numbers, and are read so".into()));

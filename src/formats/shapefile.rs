@@ -28,7 +28,7 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
             vec![Some(Tags::default()); shapes.len()]
         }
     };
-    let row = |(parts, tags): (std::result::Result<_, &str>, Option<Tags>)| {
+    let row = |(parts, tags): (std::result::Result<_, &'static str>, Option<Tags>)| {
         Ok((tags.ok_or("feature: it is marked as deleted")?, parts?))
     };
     let rows: Vec<Row> = shapes.into_iter().zip(table).map(row).collect();

@@ -9,8 +9,9 @@ use serde_json::Value;
 
 use super::{DemFile, Shades, read_text};
 use crate::error::ensure;
+use crate::geom::Rect;
 use crate::scene::{HeightUnit, Preset};
-use crate::terrain::Crs;
+use crate::terrain::{Crs, Grid};
 use crate::{Error, Result};
 
 const GENERATOR: &str = "Hilltown";
@@ -91,44 +92,49 @@ impl Sidecar {
         serde_json::to_string_pretty(&Signed { generator: GENERATOR, sidecar: self }).map_err(Error::invalid)
     }
 
-    /// The outer corner of the first sample, and the step from one row to the next.
-    fn corner_and_row_step(&self) -> (DVec2, f64) {
-        let corner = self.south_west_sample - self.cell_size / 2.0;
-        match self.south_row_first {
-            true => (corner, self.cell_size.y),
-            false => (corner + DVec2::Y * f64::from(self.size.y) * self.cell_size.y, -self.cell_size.y),
-        }
+    fn grid(&self) -> Grid {
+        Grid { origin: self.south_west_sample, cell_m: self.cell_size, nodes: self.size }
     }
 
-    fn scale_and_offset(&self) -> (f64, f64) {
-        self.black_and_white.map_or((1.0, 0.0), |[black, white]| ((white - black) / 65_535.0, black))
-    }
-
-    /// The `.aux.xml` from which GDAL takes a picture's place and scale.
     pub fn to_gdal_xml(&self) -> String {
-        let ((DVec2 { x, y }, row_step), (scale, offset)) = (self.corner_and_row_step(), self.scale_and_offset());
-        let system = quick_xml::escape::partial_escape(self.crs.and_then(Crs::wkt).unwrap_or_default());
-        format!(
-            "<PAMDataset>\n  <SRS>{system}</SRS>\n  <GeoTransform>{x}, {}, 0, {y}, 0, {row_step}</GeoTransform>\n  \
-             <PAMRasterBand band=\"1\">\n    <UnitType>m</UnitType>\n    <Offset>{offset}</Offset>\n    <Scale>{scale}</Scale>\n  \
-             </PAMRasterBand>\n</PAMDataset>\n",
-            self.cell_size.x
-        )
+        gdal_xml(self.grid(), self.crs, self.black_and_white)
     }
 
     /// The ENVI header by which GDAL reads a file that has none of its own.
     pub fn to_envi_header(&self) -> String {
-        let ((DVec2 { x, y }, row_step), (scale, offset)) = (self.corner_and_row_step(), self.scale_and_offset());
+        let (pixels, (scale, offset)) = (covered(self.grid()), scale_and_offset(self.black_and_white));
+        let (y, step_south) =
+            if self.south_row_first { (pixels.min.y, -self.cell_size.y) } else { (pixels.max.y, self.cell_size.y) };
         let system = self.crs.and_then(Crs::wkt).map(|wkt| format!("coordinate system string = {{{wkt}}}\n"));
         format!(
             "ENVI\nsamples = {}\nlines = {}\nbands = 1\nheader offset = 0\nfile type = ENVI Standard\ndata type = 12\n\
-             interleave = bsq\nbyte order = 0\nmap info = {{Arbitrary, 1, 1, {x}, {y}, {}, {}}}\n{}\
+             interleave = bsq\nbyte order = 0\nmap info = {{Arbitrary, 1, 1, {}, {y}, {}, {step_south}}}\n{}\
              data gain values = {{{scale}}}\ndata offset values = {{{offset}}}\n",
             self.size.x,
             self.size.y,
+            pixels.min.x,
             self.cell_size.x,
-            -row_step,
             system.unwrap_or_default()
         )
     }
+}
+
+/// To the outer edges of the pixels.
+fn covered(grid: Grid) -> Rect {
+    Rect { min: grid.origin - grid.cell_m / 2.0, max: grid.extent().max + grid.cell_m / 2.0 }
+}
+
+fn scale_and_offset(black_and_white: Option<[f64; 2]>) -> (f64, f64) {
+    black_and_white.map_or((1.0, 0.0), |[black, white]| ((white - black) / 65_535.0, black))
+}
+
+/// The `.aux.xml` from which GDAL takes the place and the scale of a picture with north at the top.
+pub fn gdal_xml(grid: Grid, crs: Option<Crs>, black_and_white: Option<[f64; 2]>) -> String {
+    let ([west, _, _, north], (scale, offset)) = (covered(grid).sides(), scale_and_offset(black_and_white));
+    let system = quick_xml::escape::partial_escape(crs.and_then(Crs::wkt).unwrap_or_default());
+    format!(
+        "<PAMDataset>\n  <SRS>{system}</SRS>\n  <GeoTransform>{west}, {}, 0, {north}, 0, {}</GeoTransform>\n  \
+         <PAMRasterBand band=\"1\">\n    <Offset>{offset}</Offset>\n    <Scale>{scale}</Scale>\n  </PAMRasterBand>\n</PAMDataset>\n",
+        grid.cell_m.x, -grid.cell_m.y
+    )
 }

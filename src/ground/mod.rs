@@ -6,8 +6,11 @@
 mod cache;
 mod fuse;
 mod ledger;
+mod lines;
+mod overlays;
 mod plan;
 mod query;
+mod simplify;
 mod slopes;
 mod survey;
 mod tile;
@@ -17,6 +20,8 @@ mod whole;
 use std::sync::Arc;
 
 pub use ledger::Ledger;
+pub use lines::open_edges;
+pub use overlays::{Ceilings, Cover};
 pub use query::Stance;
 pub use survey::Survey;
 pub use tile::{Face, Mesh, Tile};

@@ -14,9 +14,10 @@ use crate::terrain::Grid;
 use crate::{Progress, Result};
 
 pub struct Survey<'a> {
-    ground: &'a Ground,
-    /// The grid of the heightmaps, and how many are still to be read.
-    grid: Grid,
+    pub(super) ground: &'a Ground,
+    /// The grid of the heightmaps, and how many are still to be read. It may reach beyond the
+    /// terrain to the north and east, where the rim is continued.
+    pub(super) grid: Grid,
     heightmaps: usize,
     wants_stances: bool,
     notes: Mutex<Notes>,
@@ -43,11 +44,14 @@ impl<'a> Survey<'a> {
     fn offset_in_dem(&self) -> Option<UVec2> {
         let dem = &self.ground.terrain.grid;
         let offset = ((self.grid.origin - dem.origin) / dem.cell_m).round().as_uvec2();
-        (self.grid.cell_m == dem.cell_m && dem.position(offset) == self.grid.origin).then_some(offset)
+        (self.grid.cell_m == dem.cell_m
+            && dem.position(offset) == self.grid.origin
+            && (offset + self.grid.nodes).cmple(dem.nodes).all())
+        .then_some(offset)
     }
 
     /// The first of the grid's nodes that a tile samples, and the one after its last.
-    fn share_of(&self, tile: Node) -> (UVec2, UVec2) {
+    pub(super) fn share_of(&self, tile: Node) -> (UVec2, UVec2) {
         let (rect, extent) = (self.ground.layout().rect(tile), self.ground.terrain.extent());
         let index = |at: glam::DVec2| {
             ((at - self.grid.origin) / self.grid.cell_m - 1e-6).ceil().as_uvec2().min(self.grid.nodes)
@@ -85,7 +89,7 @@ impl<'a> Survey<'a> {
                     tile.mesh.vertices[tile.node_vertex(own)].z as f32
                 };
             }
-            let (face, height) = tile.face_at(layout, self.grid.position(node));
+            let (face, height) = tile.face_at(layout, layout.extent().clamp(self.grid.position(node)));
             let is_natural =
                 face.kind == Kind::Terrain && face.corners.iter().all(|&vertex| tile.lifts[vertex as usize] == 0.0);
             if is_natural { f32::NAN } else { height as f32 }
@@ -109,7 +113,7 @@ impl<'a> Survey<'a> {
         rows: u32,
         mark_voids: bool,
         progress: &Progress,
-        mut take: impl FnMut(&[f32]) -> Result<()>,
+        mut take: impl FnMut(&mut [f32]) -> Result<()>,
     ) -> Result<()> {
         let (grid, ground, offset) = (self.grid, self.ground, self.offset_in_dem());
         let (terrain, width) = (&ground.terrain, grid.nodes.x as usize);
@@ -131,7 +135,7 @@ impl<'a> Survey<'a> {
                 }
             });
             let rect = Rect {
-                min: grid.position(UVec2::new(0, first)),
+                min: terrain.extent().clamp(grid.position(UVec2::new(0, first))),
                 max: grid.position(UVec2::new(grid.nodes.x, end) - 1),
             };
             let tiles: Vec<Node> =
@@ -154,7 +158,7 @@ impl<'a> Survey<'a> {
                 }
             }
             drop(notes);
-            take(&band)?;
+            take(&mut band)?;
             progress.advance((end - first) as usize)?;
         }
         self.heightmaps -= 1;

@@ -25,6 +25,18 @@ impl Ground {
         progress: &Progress,
         inspect: impl Fn(&Tile) + Sync,
         encode: impl Fn(&Part) -> T + Sync,
+        write: impl FnMut(Vec<T>) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.stream_reshaped(progress, inspect, |part| part, encode, write)
+    }
+
+    /// The same, with each part passed through `reshape` first, which must keep the vertices on its border.
+    pub(super) fn stream_reshaped<T: Send>(
+        &self,
+        progress: &Progress,
+        inspect: impl Fn(&Tile) + Sync,
+        reshape: impl Fn(Mesh) -> Mesh + Sync,
+        encode: impl Fn(&Part) -> T + Sync,
         mut write: impl FnMut(Vec<T>) -> Result<()> + Send,
     ) -> Result<()> {
         const BATCH: usize = 64;
@@ -40,7 +52,7 @@ impl Ground {
                 } else {
                     self.natural_part(node)
                 };
-                let rect = layout.rect(node);
+                let (mesh, rect) = (reshape(mesh), layout.rect(node));
                 let on_border =
                     |vertex: DVec3| vertex.truncate().cmpeq(rect.min).any() || vertex.truncate().cmpeq(rect.max).any();
                 (

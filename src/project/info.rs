@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Built, Project};
 use crate::formats;
-use crate::scene::{Feature, FeatureId};
+use crate::scene::{Dem, Feature, FeatureId};
 use crate::surfaces::Trouble;
 use crate::terrain::Crs;
 use crate::{Progress, Result};
@@ -57,11 +57,11 @@ pub struct ProblemInfo {
 
 impl Info {
     /// A DEM is described as it is stored; a scene's terrain as it is used.
-    pub fn of_file(path: &Path, progress: &Progress) -> Result<Self> {
+    pub fn of_file(path: &Path, size: Option<[u32; 2]>, progress: &Progress) -> Result<Self> {
         if formats::extension(path) == "ron" {
             return Project::open(path, progress)?.build().info(progress);
         }
-        let mut file = formats::read_dem(path, progress)?;
+        let mut file = formats::read_dem_as(path, &Dem { size, ..Dem::default() }, progress)?;
         file.shades.map_or(Ok(()), |shades| file.apply_shades(shades)).map_err(|error| error.in_file(path))?;
         let raster = file.raster;
         let (range, voids) = crate::terrain::statistics(&raster.heights, |_| false);

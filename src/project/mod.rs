@@ -13,8 +13,9 @@ mod terrain;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use crate::scene::ExportOptions;
 pub use assets::{Assets, Photo};
-pub use export::{ExportFormat, ExportOptions};
+pub use export::{ExportFormat, Exported, heightmap_grid, usual_contour_interval};
 pub use import::Imported;
 pub use info::{DemInfo, Info, SceneInfo};
 pub use job::Job;

@@ -45,7 +45,7 @@ impl Project {
 
     /// The same features, refitted to another DEM. It is brought into the scene's CRS, and one that does not say
     /// where it lies goes where the last heightmap was exported from, or else where the old terrain began.
-    pub fn with_terrain(&self, mut dem: Dem, progress: &Progress) -> Result<Self> {
+    pub fn with_terrain(&self, mut dem: Dem, progress: &Progress) -> Result<(Self, Needs)> {
         let (old, (alone, needs)) = (&self.terrain, Self::on_dem(dem.clone(), false, progress)?);
         if needs.cell_size {
             let bounds = self
@@ -94,7 +94,7 @@ impl Project {
         );
         let source = std::mem::replace(&mut project.scene, self.scene.clone()).terrain;
         project.scene.terrain = source;
-        Ok(project)
+        Ok((project, needs))
     }
 }
 

@@ -31,6 +31,11 @@ impl History {
         }
     }
 
+    /// Changes every step alike, for what is kept in the scene but is no edit to undo.
+    pub fn amend(&mut self, change: impl Fn(&mut Scene)) {
+        self.steps.iter_mut().for_each(|step| change(&mut step.scene));
+    }
+
     pub fn undo_name(&self) -> Option<&str> {
         (self.current > 0).then(|| self.steps[self.current].name.as_str())
     }

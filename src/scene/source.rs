@@ -12,6 +12,7 @@ use crate::terrain::Crs;
 /// Sizes are in metres, east and north.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[expect(clippy::large_enum_variant, reason = "a scene has one, and it is nearly always the large one")]
 pub enum TerrainSource {
     Flat { size: (f64, f64), cell_size: f64, height: f64 },
     Hills { size: (f64, f64), cell_size: f64, relief: f64, seed: i32 },

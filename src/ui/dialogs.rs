@@ -6,24 +6,24 @@ use std::sync::Arc;
 use eframe::egui::{self, Ui};
 
 use super::App;
+use super::export_dialog::ExportDialog;
 use super::files::{Action, Finished};
 use super::guide_dialogs::{self, Palette, Start};
+use super::import_dialog::ImportDialog;
 use super::path_dialog::{PathDialog, Purpose};
 use super::terrain_dialog::TerrainDialog;
 use super::widgets::{self, Answer};
 use crate::editor::Editor;
-use crate::formats::ImportOptions;
-use crate::project::{ExportFormat, ExportOptions, Project, Recovery};
-use crate::scene::TerrainSource;
+use crate::project::{Project, Recovery};
+use crate::scene::{Dem, TerrainSource};
 
 pub enum Dialog {
     Message(&'static str, String),
     Unsaved(Action),
     NewScene(NewScene),
     Terrain(Box<TerrainDialog>),
-    Import(ImportOptions),
-    /// With the terrain's own cell size.
-    Export(ExportFormat, ExportOptions, f64),
+    Import(ImportDialog),
+    Export(Box<ExportDialog>),
     Path(PathDialog),
     /// With the recent scenes.
     Start(Vec<PathBuf>),
@@ -48,11 +48,11 @@ impl Dialog {
     }
 
     pub fn import(editor: &Editor) -> Self {
-        Self::Import(ImportOptions { fit: editor.settings.fit, ..ImportOptions::default() })
+        Self::Import(ImportDialog::new(editor.settings.fit))
     }
 
     pub fn export(editor: &Editor) -> Self {
-        Self::Export(ExportFormat::GeoTiff, ExportOptions::default(), editor.terrain().grid.cell_m.x)
+        Self::Export(Box::new(ExportDialog::new(editor)))
     }
 }
 
@@ -78,35 +78,6 @@ impl NewScene {
             false => TerrainSource::Flat { size, cell_size, height: 0.0 },
         })
     }
-}
-
-fn import_form(ui: &mut Ui, options: &mut ImportOptions) -> Answer<Purpose> {
-    ui.heading("Import GeoJSON or OpenStreetMap");
-    widgets::form(ui, "import", |ui| {
-        widgets::choice(ui, "Buildings", &mut options.fit, &widgets::FITS);
-        widgets::flag(ui, "Paths", &mut options.paths, "Take OpenStreetMap's footways, cycleways and steps too");
-        widgets::flag(
-            ui,
-            "Reference only",
-            &mut options.as_guides,
-            "Take lines and parcels as outlines to snap to, and build nothing",
-        );
-    });
-    widgets::buttons(ui, "Choose File…", true).map(|()| Purpose::Import(*options))
-}
-
-fn export_form(ui: &mut Ui, format: &mut ExportFormat, options: &mut ExportOptions, cell_m: f64) -> Answer<Purpose> {
-    ui.heading("Export");
-    let names =
-        ["Heightmap, 32-bit GeoTIFF", "Heightmap, 16-bit PNG", "Ground mesh, PLY", "Roads and buildings, GeoJSON"];
-    ExportFormat::ALL.into_iter().zip(names).for_each(|(option, name)| _ = ui.radio_value(format, option, name));
-    ui.add_enabled_ui(format.is_heightmap(), |ui| {
-        widgets::form(ui, "export", |ui| {
-            widgets::optional_number(ui, "Cell size", &mut options.cell_m, cell_m, 0.01..=1e4, " m")
-        });
-    });
-    let options = if format.is_heightmap() { *options } else { ExportOptions::default() };
-    widgets::buttons(ui, "Choose File…", true).map(|()| Purpose::Export(*format, options))
 }
 
 /// What a dialog that was answered does next.
@@ -188,12 +159,13 @@ impl Dialog {
                 })
             }
             Self::NewScene(form) => form.show(ui).map(load),
-            Self::Terrain(form) => form.show(ui).map(|source| match form.project.clone() {
-                project if project.scene.terrain == source => next(|app| app.adopt(project, None)),
-                _ => load(source),
+            Self::Terrain(form) => form.show(ui).map(|dem| match form.project.clone() {
+                _ if form.replaces => next(|app| app.refit_to(dem)),
+                project if project.scene.terrain.dem() == Some(&dem) => next(|app| app.adopt(project, None)),
+                _ => load(TerrainSource::Dem(Dem { checksum: None, ..dem })),
             }),
-            Self::Import(options) => import_form(ui, options).map(choose),
-            Self::Export(format, options, cell_m) => export_form(ui, format, options, *cell_m).map(choose),
+            Self::Import(form) => form.show(ui).map(choose),
+            Self::Export(form) => form.show(ui).map(choose),
             Self::Path(form) => {
                 let purpose = form.purpose.clone();
                 form.show(ui).map(|paths| next(move |app| app.use_paths(purpose, paths)))
@@ -214,9 +186,10 @@ impl App {
         let response = modal.show(&self.context, |ui| {
             ui.set_width(match dialog {
                 Dialog::Help => 780.0,
+                Dialog::Terrain(_) | Dialog::Export(_) => 700.0,
                 Dialog::Path(_)
                 | Dialog::Message(..)
-                | Dialog::Terrain(_)
+                | Dialog::Import(_)
                 | Dialog::LacksTerrain(..)
                 | Dialog::Start(_) => 560.0,
                 _ => 340.0,

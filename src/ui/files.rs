@@ -11,8 +11,8 @@ use super::path_dialog::{PathDialog, Purpose};
 use super::terrain_dialog::TerrainDialog;
 use crate::editor::Editor;
 use crate::formats;
-use crate::project::{self, Imported, Job, Needs, Project, Recovery};
-use crate::scene::{Scene, TerrainSource};
+use crate::project::{self, ExportFormat, Exported, Imported, Job, Needs, Project, Recovery};
+use crate::scene::{Dem, ExportSettings, Scene, TerrainSource};
 use crate::{Error, Progress, Result};
 
 /// Something that replaces the open scene.
@@ -83,7 +83,9 @@ impl App {
         self.queued = abandoned.map(|copy| Dialog::Recover(Arc::new(copy))).or(welcome);
         match self.launch.file.as_ref().or(self.preferences.recent.first()).cloned() {
             Some(path) => self.start(|progress| match open(vec![path], progress)? {
-                Finished::Previewed(project, needs) if needs == Needs::default() => Ok(Finished::Opened(project, None)),
+                Finished::Previewed(project, needs) if !needs.has_open_questions() => {
+                    Ok(Finished::Opened(project, None))
+                }
                 other => Ok(other),
             }),
             None => self.perform(Action::OpenSample(0)),
@@ -125,11 +127,39 @@ impl App {
     }
 
     pub(super) fn export_again(&mut self) {
-        self.run(super::commands::Command::Export);
+        let saved = self.editor.as_ref().and_then(|editor| editor.scene().export.clone());
+        match saved.and_then(|saved| Some((ExportFormat::of(saved.files.first()?).ok()?, saved))) {
+            Some((format, ExportSettings { files, options })) => {
+                self.use_paths(Purpose::Export(format, options), files)
+            }
+            None => self.dialog = self.editor.as_ref().map(Dialog::export),
+        }
     }
 
     pub(super) fn replace_terrain(&mut self) {
-        self.run(super::commands::Command::Relocate);
+        self.choose_path(Purpose::Replace);
+    }
+
+    /// Puts another DEM under the open scene, whose file stays as it is until it is saved.
+    pub(super) fn refit_to(&mut self, dem: Dem) {
+        let Some(editor) = &self.editor else { return };
+        let (old, path) = (
+            Project { scene: editor.scene().clone(), terrain: editor.terrain().clone(), warnings: Vec::new() },
+            editor.path().cloned(),
+        );
+        self.start(move |progress| {
+            Ok(Finished::Altered(old.with_terrain(Dem { checksum: None, ..dem }, progress)?.0, path, None))
+        });
+    }
+
+    fn ask_about_terrain(&mut self, project: Project, needs: Needs, replaces: bool) {
+        self.dialog = Some(Dialog::Terrain(Box::new(TerrainDialog::new(&self.context, project, needs, replaces))));
+    }
+
+    fn report_export(&mut self, Exported { lines, warnings, settings }: Exported) {
+        self.editor.iter_mut().for_each(|editor| editor.amend(|scene| scene.export = Some(settings.clone())));
+        let warnings = warnings.iter().map(|warning| format!("Warning: {warning}"));
+        self.dialog = Some(Dialog::Message("Exported", warnings.chain(lines).collect::<Vec<_>>().join("\n")));
     }
 
     pub(super) fn choose_path(&mut self, purpose: Purpose) {
@@ -153,6 +183,12 @@ impl App {
         if let Purpose::Other(request) = purpose {
             return (request.then)(self, paths[0].clone());
         }
+        if let Purpose::Replace = purpose {
+            return self.start(|progress| {
+                let (project, needs) = Project::preview(paths, progress)?;
+                Ok(Finished::Then(Box::new(|app| app.ask_about_terrain(project, needs, true))))
+            });
+        }
         if let Purpose::Locate(scene, path) = purpose {
             return self.start(|progress| {
                 Ok(Finished::Altered(Project::load(relocated(*scene, paths), progress)?, path, None))
@@ -171,7 +207,7 @@ impl App {
                     Finished::Written("Packed", format!("{} and its terrain are in one folder.", paths[0].display()))
                 })
             }
-            Purpose::Open | Purpose::Locate(..) | Purpose::Other(_) | Purpose::Save => {
+            Purpose::Open | Purpose::Locate(..) | Purpose::Replace | Purpose::Other(_) | Purpose::Save => {
                 progress.begin("Saving", 0);
                 project::save(&scene, &paths[0]).map(|()| Finished::Saved(scene, paths[0].clone()))
             }
@@ -181,7 +217,7 @@ impl App {
                     Ok(format!(
                         "{}: {}",
                         name(path),
-                        Imported::read(path, &terrain, options, progress)?.add_to(&mut scene)
+                        Imported::read(path, &terrain, options.clone(), progress)?.add_to(&mut scene)
                     ))
                 };
                 let reports: Vec<String> = paths.iter().map(report).collect::<Result<_>>()?;
@@ -193,7 +229,9 @@ impl App {
                 } else {
                     Project { scene, terrain, warnings: Vec::new() }.build()
                 };
-                built.export(&paths, options, progress).map(|lines| Finished::Written("Exported", lines.join("\n")))
+                built
+                    .export(&paths, options, progress)
+                    .map(|exported| Finished::Then(Box::new(|app| app.report_export(exported))))
             }
         });
     }
@@ -206,9 +244,7 @@ impl App {
             (Err(Error::Cancelled), _) => self.notice = "Cancelled.".into(),
             (Err(error), _) => self.dialog = Some(Dialog::Message("That did not work", error.to_string())),
             (Ok(Finished::Opened(project, path)), _) => self.adopt(project, path),
-            (Ok(Finished::Previewed(project, needs)), _) => {
-                self.dialog = Some(Dialog::Terrain(Box::new(TerrainDialog::new(&self.context, project, needs))))
-            }
+            (Ok(Finished::Previewed(project, needs)), _) => self.ask_about_terrain(project, needs, false),
             (Ok(Finished::Saved(scene, path)), Some(editor)) => {
                 self.notice = format!("Saved {}", path.display());
                 editor.mark_saved(scene, path);

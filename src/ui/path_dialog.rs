@@ -1,6 +1,6 @@
 //! Asks for files through the desktop's dialog, and lets a path be typed where there is none.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use eframe::egui;
@@ -20,6 +20,8 @@ pub enum Purpose {
     Pack,
     /// A scene's terrain, with the scene's own path.
     Locate(Box<Scene>, Option<PathBuf>),
+    /// The DEM to put under the open scene.
+    Replace,
     Import(ImportOptions),
     Export(ExportFormat, ExportOptions),
     Other(FileRequest),
@@ -41,12 +43,18 @@ impl Purpose {
             Self::Save => ("Save the scene", "Save", vec!["ron"]),
             Self::Pack => ("Pack the scene and its terrain into a folder", "Pack", vec!["ron"]),
             Self::Locate(..) => ("Locate the scene's terrain", "Locate", formats::DEM_EXTENSIONS.to_vec()),
+            Self::Replace => ("Replace the scene's terrain", "Open", formats::DEM_EXTENSIONS.to_vec()),
             Self::Import(_) => ("Import roads and buildings", "Import", formats::FEATURE_EXTENSIONS.to_vec()),
             Self::Other(request) => {
                 (request.title, if request.writes { "Save" } else { "Open" }, request.extensions.to_vec())
             }
+            Self::Export(ExportFormat::Level, _) => ("Export to a folder", "Export", Vec::new()),
             Self::Export(format, _) => ("Export to a file", "Export", format.extensions().to_vec()),
         }
+    }
+
+    fn is_folder(&self) -> bool {
+        matches!(self, Self::Export(ExportFormat::Level, _))
     }
 
     fn writes(&self) -> bool {
@@ -71,7 +79,11 @@ impl PathDialog {
         on_answer: impl FnOnce() + Send + 'static,
     ) -> Self {
         let (title, _, extensions) = purpose.describe();
-        let name = if purpose.writes() { format!("{scene_name}.{}", extensions[0]) } else { String::new() };
+        let name = match extensions.first() {
+            _ if !purpose.writes() => String::new(),
+            Some(extension) => format!("{scene_name}.{extension}"),
+            None => format!("{}-level", scene_name.replace('.', "-")),
+        };
         let system = use_system.then(|| {
             let both_cases: Vec<String> =
                 extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]).collect();
@@ -80,7 +92,10 @@ impl PathDialog {
                 .set_directory(&folder)
                 .add_filter(extensions.join(", "), &both_cases);
             // Some desktops want the dialog made on the UI's thread; only the waiting happens elsewhere.
-            let job = if purpose.writes() {
+            let job = if purpose.is_folder() {
+                let answer = rfd::AsyncFileDialog::new().set_title(title).set_directory(&folder).pick_folder();
+                Job::start(|_| Ok(pollster::block_on(answer).iter().map(PathBuf::from).collect()), on_answer)
+            } else if purpose.writes() {
                 let answer = dialog.set_file_name(&name).save_file();
                 Job::start(|_| Ok(pollster::block_on(answer).iter().map(PathBuf::from).collect()), on_answer)
             } else {
@@ -95,11 +110,18 @@ impl PathDialog {
     /// A file to write gets its extension if it has another or none.
     fn completed(&self, path: PathBuf) -> PathBuf {
         let extensions = self.purpose.describe().2;
-        if self.purpose.writes() && !extensions.contains(&formats::extension(&path).as_str()) {
+        if self.purpose.writes()
+            && !self.purpose.is_folder()
+            && !extensions.contains(&formats::extension(&path).as_str())
+        {
             path.with_added_extension(extensions[0])
         } else {
             path
         }
+    }
+
+    fn would_replace(&self, path: &Path) -> bool {
+        self.purpose.writes() && path.read_dir().map_or(path.exists(), |mut entries| entries.next().is_some())
     }
 
     fn typed(&self) -> PathBuf {
@@ -115,7 +137,9 @@ impl PathDialog {
             self.system = None;
             match paths.first().map(|path| self.completed(path.clone())) {
                 // The desktop did not ask about replacing this other file, so we must.
-                Some(completed) if completed != paths[0] && completed.exists() => {
+                Some(completed)
+                    if (completed != paths[0] || self.purpose.is_folder()) && self.would_replace(&completed) =>
+                {
                     self.text = completed.display().to_string()
                 }
                 Some(_) => return Answer::Yes(paths.into_iter().map(|path| self.completed(path)).collect()),
@@ -133,12 +157,17 @@ impl PathDialog {
         }
         let path = self.completed(self.typed());
         let is_ready = if self.purpose.writes() {
-            !self.typed().is_dir() && path.parent().is_some_and(|folder| folder.is_dir())
+            (if self.purpose.is_folder() { !path.is_file() } else { !self.typed().is_dir() })
+                && path.parent().is_some_and(|folder| folder.is_dir())
         } else {
             path.is_file()
         };
-        let replaces = self.purpose.writes() && path.exists();
+        let replaces = self.would_replace(&path);
         match (is_ready, replaces) {
+            (true, true) if self.purpose.is_folder() => {
+                ui.colored_label(ui.visuals().warn_fg_color, "Files of the same names in this folder are replaced.")
+            }
+            (true, false) if self.purpose.is_folder() => ui.weak("The folder is made if it is not there."),
             (true, true) => ui.colored_label(ui.visuals().warn_fg_color, "This file exists."),
             (false, _) if !self.typed().is_dir() => {
                 ui.weak(if self.purpose.writes() { "There is no such folder." } else { "There is no such file." })

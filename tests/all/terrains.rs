@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use geotiff_writer::GeoTiffBuilder;
 use glam::{DVec2, UVec2, dvec2};
-use hilltown::geom::Rect;
+
 use hilltown::project::{ExportOptions, Project};
 use hilltown::scene::{Dem, Fit, TerrainSource};
 use hilltown::terrain::{Crs, Transform};
@@ -50,7 +50,7 @@ fn a_png_export_reopens_to_within_one_step() {
     let mut project = project(2.0, rolling);
     project.scene.add(road(&[(20.0, 50.0), (220.0, 170.0)]));
     let paths = ["out.png", "out.tif"].map(|name| folder.path().join(name));
-    let lines = project.build().export(&paths, ExportOptions::default(), &Progress::default()).unwrap();
+    let lines = project.build().export(&paths, ExportOptions::default(), &Progress::default()).unwrap().lines;
     let level = |after: &str| lines[1].split(after).nth(1).unwrap().split(' ').next().unwrap().parse::<f64>().unwrap();
     let (low, high) = (level("black is "), level("white is "));
     let reopened = open(&[&paths[0]], scaled(2.0, low, high)).unwrap().terrain;
@@ -69,7 +69,8 @@ fn a_coarse_dem_exports_a_crisp_pad_at_a_finer_cell_size() {
     let mut project = project(30.0, rolling);
     project.scene.add(house(100.0, 100.0, 12.0, 8.0, Fit::Flatten));
     let (built, path) = (project.build(), folder.path().join("fine.tif"));
-    let options = ExportOptions { cell_m: Some(0.5), bounds: Some(Rect::from_sides([90.25, 90.25, 130.25, 120.25])) };
+    let options =
+        ExportOptions { cell_size: Some(0.5), bounds: Some([90.25, 90.25, 130.25, 120.25]), ..Default::default() };
     built.export(std::slice::from_ref(&path), options, &Progress::default()).unwrap();
     let fine = open(&[&path], Dem::default()).unwrap().terrain;
     assert_eq!((fine.grid.origin, fine.grid.nodes), (DVec2::splat(90.25), UVec2::new(81, 61)));

@@ -23,6 +23,14 @@ fn split(line: &str, separator: char) -> impl Iterator<Item = &str> {
     fields(line, is_separator).filter(move |field| separator != ' ' || !field.is_empty())
 }
 
+fn pick(line: &str, separator: char, columns: [usize; 3]) -> [&str; 3] {
+    let mut cells = [&line[..0]; 3];
+    for (index, field) in split(line, separator).enumerate() {
+        columns.iter().zip(&mut cells).filter(|(column, _)| **column == index).for_each(|(_, cell)| *cell = field);
+    }
+    cells
+}
+
 fn holds_point(line: &str, separator: char) -> bool {
     split(line, separator).filter(|field| Notation::is_number(field)).count() >= 3
 }
@@ -75,14 +83,7 @@ pub fn read(text: &str) -> Result<DemFile> {
     let (columns, height_unit) =
         named.unwrap_or_else(|| ([0, 1, 2].map(|column| column + first_used().unwrap_or(0)), None));
 
-    let cells = |line| {
-        let mut cells = [&line[..0]; 3];
-        for (index, field) in split(line, separator).enumerate() {
-            columns.iter().zip(&mut cells).filter(|(column, _)| **column == index).for_each(|(_, cell)| *cell = field);
-        }
-        cells
-    };
-    let cells: &(dyn Fn(_) -> [&str; 3] + Sync) = &cells;
+    let cells = |line| pick(line, separator, columns);
     let (pieces, has_commas) = (pieces(text), text.contains(if separator == ',' { '"' } else { ',' }));
     let notation = Notation::of(
         pieces.par_iter().filter(|_| has_commas).flat_map_iter(|piece| lines(piece).flat_map(cells)),
