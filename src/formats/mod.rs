@@ -5,6 +5,7 @@ pub mod cad;
 mod companions;
 mod crs_in;
 mod dem;
+pub mod earthworks_csv;
 mod engine;
 pub mod exr;
 pub mod geojson_in;

@@ -117,8 +117,8 @@ impl App {
             let Some(editor) = &app.editor else { return };
             let (scene, settled) = (editor.scene().clone(), editor.frame().settled.clone());
             app.start(move |progress| {
-                let lines = settled.or_rebuilt(&scene).export(&[path], Default::default(), progress)?;
-                Ok(Finished::Written("Exported", lines.join("\n")))
+                let exported = settled.or_rebuilt(&scene).export(&[path], Default::default(), progress)?;
+                Ok(Finished::Written("Exported", exported.lines.join("\n")))
             });
         };
         self.choose_path(Purpose::Other(FileRequest {

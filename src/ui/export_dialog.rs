@@ -41,7 +41,7 @@ fn description(format: ExportFormat) -> &'static str {
         Stl => "The ground as a closed solid, for CFD and 3D printing.",
         Ply => "The ground alone, in full detail.",
         GeoJson => "Roads, buildings and pads as built.",
-        Csv => "The houses' placements, or the centrelines if the name ends in centrelines.csv.",
+        Csv => "The table of earthworks, unless the name ends in placements.csv or centrelines.csv.",
         Dxf => "Contours, outlines and centrelines.",
         LandXml => "The ground as a TIN surface.",
     }

@@ -224,11 +224,7 @@ impl App {
                 Ok(Finished::Imported(scene, format!("Import {}", name(&paths[0])), reports.join("\n\n")))
             }
             Purpose::Export(_, options) => {
-                let built = if settled.scene == scene {
-                    settled
-                } else {
-                    Project { scene, terrain, warnings: Vec::new() }.build()
-                };
+                let built = settled.or_rebuilt(&scene);
                 built
                     .export(&paths, options, progress)
                     .map(|exported| Finished::Then(Box::new(|app| app.report_export(exported))))

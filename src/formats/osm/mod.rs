@@ -3,6 +3,7 @@
 //! The file is scanned a few times and never held: only elements near the terrain are kept, so
 //! memory follows the size of the town, not of the extract. Elements may come in any order.
 
+mod multipolygons;
 mod pbf;
 mod xml;
 
@@ -107,12 +108,15 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
     ways.sort_by_key(|way| (way.id, way.tags.0.is_empty()));
     ways.dedup_by_key(|way| way.id);
     let near: FxHashSet<Id> = ways.iter().map(|way| way.id).collect();
-    let relations = extract.scan(Kind::Relation, progress, |relation| {
+    let mut relations = extract.scan(Kind::Relation, progress, |relation| {
         let relation = relation.members.iter().any(|id| near.contains(id)).then(|| group(relation))?;
-        (relation.tags.word("type").as_deref() == Some("multipolygon") && relation.tags.word("building").is_some())
-            .then_some(relation)
+        multipolygons::may_be_building(&relation.tags).then_some(relation)
     })?;
 
+    // A bare relation matters only if one of its ways is a building.
+    let is_building =
+        |id: &Id| ways.binary_search_by_key(id, |way| way.id).is_ok_and(|at| ways[at].tags.word("building").is_some());
+    relations.retain(|relation| relation.tags.word("building").is_some() || relation.members.iter().any(is_building));
     let parts: FxHashSet<Id> = relations.iter().flat_map(|relation| &relation.members).copied().collect();
     let mut outlines: FxHashMap<Id, Vec<Id>> =
         ways.iter().filter(|way| parts.contains(&way.id)).map(|way| (way.id, way.members.clone())).collect();
@@ -130,24 +134,10 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
         );
     }
 
+    let repeats = multipolygons::settle(&mut relations, &ways, &outlines, &nodes);
     let builder = Builder { import, nodes, transform: Transform::new(Some(Crs::WGS84), import.crs)? };
-    // Old maps tag a multipolygon's outer way as well, which would fill its courtyard.
-    let is_outer = |way: &Group| {
-        let bounds = |nodes: &[Id]| Rect::of(nodes.iter().filter_map(|id| builder.nodes.get(id)).copied());
-        let whole = |relation: &Group| {
-            relation
-                .members
-                .iter()
-                .filter_map(|id| outlines.get(id))
-                .fold(Rect::EMPTY, |all, way| all.union(bounds(way)))
-        };
-        let mut holders = relations.iter().filter(|relation| relation.members.contains(&way.id));
-        parts.contains(&way.id)
-            && way.tags.word("building").is_some()
-            && holders.any(|relation| whole(relation) == bounds(&way.members))
-    };
-    let outcomes = |way| {
-        if is_outer(way) {
+    let outcomes = |way: &Group| {
+        if repeats.contains(&way.id) {
             vec![Outcome::LeftOut("building: its multipolygon is taken instead".into())]
         } else {
             builder.way(way)

@@ -22,7 +22,7 @@ pub enum ExportFormat {
     Dxf,
     LandXml,
     GeoJson,
-    /// Centrelines if the name ends in `centrelines.csv`, and else the houses' placements.
+    /// The placements or the centrelines if its name ends so, and else the table of earthworks.
     Csv,
     /// A folder with all that an engine needs.
     Level,

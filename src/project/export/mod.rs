@@ -6,6 +6,7 @@ mod outputs;
 mod paints;
 mod stage;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -17,8 +18,8 @@ pub use heightmaps::heightmap_grid;
 use super::{Assets, Built};
 use crate::error::ensure;
 use crate::formats::model_out::{Stage, glb, obj};
-use crate::formats::{StagedFile, cad, geojson_out, ply, stl, tables};
-use crate::ground::{Mesh, Survey};
+use crate::formats::{StagedFile, cad, earthworks_csv, geojson_out, ply, stl, tables};
+use crate::ground::{Ledger, Mesh, Survey};
 use crate::scene::{ExportOptions, ExportSettings, Look, MeshLayer};
 use crate::terrain::Grid;
 use crate::{Progress, Result};
@@ -160,6 +161,7 @@ impl Exporter<'_> {
             (self.built, staged.file(), self.progress, self.options.preset);
         let (from_origin, within) =
             (format!("measured from {}, {}", self.origin.x, self.origin.y), format!("within {} m", self.max_error_m()));
+        let name = path.to_string_lossy().to_lowercase();
         Ok(match format {
             GeoTiff | AsciiGrid | Png | R16 | Raw | Exr => self.write_heightmap(format, path, staged)?,
             Ply => ply::write(file, staged.folder(), ground, |tile| self.survey.inspect(tile), progress)
@@ -190,14 +192,19 @@ impl Exporter<'_> {
                 cad::write_landxml(file, &mesh, ground.terrain.crs)?;
                 format!("a surface of {} triangles, {within} of the ground", mesh.faces.len())
             }
-            Csv if path.to_string_lossy().to_lowercase().replace("center", "centre").ends_with("centrelines.csv") => {
+            Csv if name.ends_with("centrelines.csv") || name.ends_with("centerlines.csv") => {
                 tables::write_centrelines(file, scene, ground, preset, self.origin)?;
                 format!("the centrelines, {from_origin}")
             }
-            Csv => {
+            Csv if name.ends_with("placements.csv") => {
                 let sites = stage::sites(self.built, &self.assets);
                 tables::write_placements(file, &sites, preset, self.origin)?;
                 format!("the placements of {} houses, {from_origin}", sites.len())
+            }
+            Csv => {
+                let volumes = Ledger::default().update(ground, true, progress)?;
+                staged.file().write_all(&earthworks_csv::table(scene, &volumes)?)?;
+                format!("the earthworks of {} features", volumes.len())
             }
             Level => unreachable!("a folder is written as its files"),
         })
