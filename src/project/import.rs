@@ -48,6 +48,7 @@ impl Imported {
                 ),
             ));
         }
+        import.report.notes.extend(import.features.is_empty().then(|| "it holds no road or building".into()));
         Ok(Self { features: import.features, report: import.report })
     }
 

@@ -197,3 +197,77 @@ fn a_building_that_the_map_repeats_is_taken_once() {
         (1, &vec!["way 6".to_owned()])
     );
 }
+
+const UTM_32_BY_ESRI: &str = r#"PROJCS["ETRS_1989_UTM_Zone_32N",GEOGCS["GCS_ETRS_1989",DATUM["D_ETRS_1989",SPHEROID["GRS_1980",6378137.0,298.257222101]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["False_Easting",500000.0],PARAMETER["False_Northing",0.0],PARAMETER["Central_Meridian",9.0],PARAMETER["Scale_Factor",0.9996],PARAMETER["Latitude_Of_Origin",0.0],UNIT["Meter",1.0]]"#;
+
+#[test]
+fn a_shapefile_in_a_system_of_its_own_gives_its_parts_and_a_chosen_width() {
+    use shapefile::dbase::{FieldValue, Record, TableWriterBuilder};
+    let site = Site::new();
+    let path = site.folder.path().join("roads.shp");
+    let table = TableWriterBuilder::new().add_numeric_field("BREITE".try_into().unwrap(), 8, 2);
+    let part = |y: f64| [20.0, 220.0].map(|x| shapefile::PointZ::new(1234.0 + x, 5_400_000.0 + y, 9.0, 0.0)).to_vec();
+    let mut record = Record::default();
+    record.insert("BREITE".into(), FieldValue::Numeric(Some(25.0)));
+    let line = shapefile::PolylineZ::with_parts(vec![part(50.0), part(150.0)]);
+    shapefile::Writer::from_path(&path, table).unwrap().write_shape_and_record(&line, &record).unwrap();
+    fs::write(path.with_extension("PRJ"), UTM_32_BY_ESRI.replace("500000.0", "1234.0")).unwrap();
+    let read = |options| Imported::read(&path, &site.project.terrain, options, &Progress::default());
+    let choose = |name: &str| ImportOptions {
+        width_attribute: Some(name.into()),
+        attribute_unit: Some(hilltown::scene::HeightUnit::Foot),
+        ..Default::default()
+    };
+
+    let features = read(choose("breite")).unwrap().features;
+    let [Feature::Road(first), Feature::Road(second)] = features.as_slice() else { panic!("{features:?}") };
+    assert_eq!(
+        (first.width, first.points[0].at(), second.points[1].at()),
+        (Some(7.62), UTM_ORIGIN + dvec2(20.0, 50.0), UTM_ORIGIN + dvec2(220.0, 150.0))
+    );
+    assert!(read(choose("largeur")).err().unwrap().to_string().contains("BREITE"));
+    assert!(read(ImportOptions::default()).unwrap().report.notes[0].contains("BREITE"));
+
+    let mut random = fastrand::Rng::with_seed(4);
+    for file in ["shp", "dbf", "PRJ"].map(|ending| path.with_extension(ending)) {
+        let sound = fs::read(&file).unwrap();
+        for _ in seeds(if file.ends_with("roads.PRJ") { 10 } else { 25 }) {
+            fs::write(&file, damaged(&sound, &mut random)).unwrap();
+            match read(ImportOptions::default()) {
+                Ok(imported) => imported.features.iter().for_each(|feature| feature.check().unwrap()),
+                Err(error) => assert!(error.to_string().contains("roads."), "{error}"),
+            }
+        }
+        fs::write(&file, sound).unwrap();
+    }
+}
+
+#[test]
+fn geojson_and_osm_are_read_in_any_letter_case() {
+    let (site, options) = (Site::new(), ImportOptions::default);
+    let shapes = |imported: Result<Imported>| imported.unwrap().features.iter().map(Feature::paths).collect::<Vec<_>>();
+    let loud = GEOJSON.to_uppercase().replace("NULL", "null").replace("500020", "\"500020,0\"");
+    assert_eq!(shapes(site.import("a.json", loud, options())), shapes(site.import("b.json", GEOJSON, options())));
+    let loud = OSM.to_uppercase().replace("&AMP;", "&amp;").replace("<?XML VERSION", "<?xml version");
+    assert_eq!(shapes(site.import("a.osm", loud, options())), shapes(site.import("b.osm", OSM, options())));
+}
+
+#[test]
+fn a_bare_multipolygon_takes_the_tags_of_its_outer_ways() {
+    let map = OSM.replace(r#"<tag k="building" v="school"/><tag k="building:levels" v="4"/>"#, "");
+    let map = ["6", "7", "8"].iter().fold(map, |map, id| {
+        map.replace(&format!("<way id=\"{id}\">"), &format!(r#"<way id="{id}"><tag k="building" v="barn"/>"#))
+    });
+    let Imported { features, report } = Site::new().import("a.osm", map, ImportOptions::default()).unwrap();
+    assert_eq!((report.buildings, features.last().unwrap().rings().len()), (1, 2));
+}
+
+#[test]
+fn a_road_keeps_its_class_and_layer_through_geojson() {
+    let mut site = Site::new();
+    site.import("a.osm", OSM, ImportOptions::default()).unwrap().add_to(&mut site.project.scene);
+    let exported = fs::read(export(&site.project.build(), &site.folder.path().join("out.geojson"))).unwrap();
+    let again = site.import("b.geojson", exported, ImportOptions::default()).unwrap().features;
+    let [Feature::Road(main), Feature::Road(bridge), ..] = again.as_slice() else { panic!("{again:?}") };
+    assert_eq!((main.class, bridge.class, bridge.layer), (RoadClass::Secondary, RoadClass::Service, 2));
+}

@@ -6,6 +6,11 @@ mod designing;
 mod driver;
 mod earthworks;
 mod editing;
+mod engines;
+mod exporting;
+#[cfg(feature = "gui")]
+mod file_dialogs;
+mod grids;
 mod importing;
 #[cfg(feature = "gui")]
 mod looks;

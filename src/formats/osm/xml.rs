@@ -55,7 +55,9 @@ pub(super) fn scan<T>(
         let event = reader.read_event_into(&mut buffer).map_err(|cause| broken(&cause))?;
         if let Event::Start(tag) | Event::Empty(tag) = &event {
             match &mut open {
-                None if tag.name().0 == wanted => open = begin(tag, kind).map_err(|cause| broken(&cause))?,
+                None if tag.name().0.eq_ignore_ascii_case(wanted) => {
+                    open = begin(tag, kind).map_err(|cause| broken(&cause))?
+                }
                 Some(element) if kind != Kind::Node => add_child(element, tag).map_err(|cause| broken(&cause))?,
                 _ => {}
             }
@@ -66,10 +68,10 @@ pub(super) fn scan<T>(
             Event::Eof => return Err(broken(&"it ends without </osm>")),
             _ => continue,
         };
-        if closed == "osm" {
+        if closed.eq_ignore_ascii_case("osm") {
             return Ok(picked);
         }
-        if let Some(Open { id, lonlat, members, tags }) = open.take_if(|_| closed == wanted) {
+        if let Some(Open { id, lonlat, members, tags }) = open.take_if(|_| closed.eq_ignore_ascii_case(wanted)) {
             picked.extend(pick(Element { id, lonlat, members: &members, tags: &|| tags.clone() }));
         }
         progress.advance(0)?;
@@ -81,7 +83,7 @@ fn attributes<const N: usize>(tag: &BytesStart, names: [&str; N]) -> Result<[Str
     let mut values = std::array::from_fn(|_| String::new());
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute.map_err(Error::invalid)?;
-        if let Some(index) = names.iter().position(|name| *name == attribute.key.0) {
+        if let Some(index) = names.iter().position(|name| name.eq_ignore_ascii_case(attribute.key.0)) {
             values[index] = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(Error::invalid)?.into_owned();
         }
     }
@@ -95,7 +97,7 @@ fn number<T: FromStr>(text: &str) -> Result<T> {
 /// `None` for an element that an editor has marked as deleted.
 fn begin(tag: &BytesStart, kind: Kind) -> Result<Option<Open>> {
     let [id, lon, lat, action, visible] = attributes(tag, ["id", "lon", "lat", "action", "visible"])?;
-    if action == "delete" || visible == "false" {
+    if action.eq_ignore_ascii_case("delete") || visible.eq_ignore_ascii_case("false") {
         return Ok(None);
     }
     ensure!(kind != Kind::Node || !(lon.is_empty() || lat.is_empty()), "node {id} has no lon and lat");
@@ -105,10 +107,11 @@ fn begin(tag: &BytesStart, kind: Kind) -> Result<Option<Open>> {
 
 fn add_child(element: &mut Open, tag: &BytesStart) -> Result<()> {
     let [key, value, reference, kind] = attributes(tag, ["k", "v", "ref", "type"])?;
-    match (tag.name().0, kind.as_str()) {
-        ("tag", _) => element.tags.0.push((key, value)),
-        ("nd", _) | ("member", "way") if !reference.is_empty() => element.members.push(number(&reference)?),
-        _ => {}
+    let is = |name: &str| tag.name().0.eq_ignore_ascii_case(name);
+    if is("tag") {
+        element.tags.0.push((key, value));
+    } else if (is("nd") || is("member") && kind.eq_ignore_ascii_case("way")) && !reference.is_empty() {
+        element.members.push(number(&reference)?);
     }
     Ok(())
 }

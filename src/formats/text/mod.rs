@@ -22,8 +22,11 @@ fn pieces(text: &str) -> Vec<&str> {
 
 /// With any line ending, and without comments.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
-    // A spreadsheet's #N/A is a value.
-    let is_comment = |line: &str| line.starts_with("//") || line.starts_with('#') && !line.starts_with("#N");
+    // A spreadsheet's errors, such as #N/A and #DIV/0!, are values.
+    let is_error = |line: &str| {
+        ["#N/A", "#DIV", "#VALUE", "#REF", "#NAME", "#NUM", "#NULL"].iter().any(|error| line.starts_with(error))
+    };
+    let is_comment = move |line: &str| line.starts_with("//") || line.starts_with('#') && !is_error(line);
     text.split(['\n', '\r', '\u{1a}']).filter(move |line| !is_comment(line.trim_start()))
 }
 
