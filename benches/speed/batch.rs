@@ -37,7 +37,7 @@ pub fn new_and_export(town: &Town) -> Vec<Row> {
 }
 
 pub fn scaling(small: &Town, large: &Town) -> Vec<Row> {
-    let exports = ["ply", "tif", "png", "geojson"]
+    let exports = ["ply", "tif", "asc", "png", "exr", "geojson", "glb", "stl", "dxf"]
         .map(|format| (format!("export .{format}"), format!("export ./out.ron out.{format}")));
     let row = |(what, arguments): (String, String)| {
         let (small, large) = (run(small, &arguments), run(large, &arguments));

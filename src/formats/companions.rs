@@ -39,7 +39,8 @@ fn gdal_file(path: &Path) -> Option<PathBuf> {
 /// The files that are read along with a DEM or a picture, and belong wherever it goes.
 pub fn companions(path: &Path) -> Vec<PathBuf> {
     let sidecar = Some(super::Sidecar::path_for(path)).filter(|path| path.is_file());
-    [world_file(path), prj_file(path), gdal_file(path), sidecar].into_iter().flatten().collect()
+    let unreals = super::raw::stated_size(path).and_then(|_| beside(path, "json"));
+    [world_file(path), prj_file(path), gdal_file(path), sidecar, unreals].into_iter().flatten().collect()
 }
 
 /// The text of the first XML element that `is_wanted`.

@@ -20,7 +20,8 @@ fn usual_sample_bytes(path: &Path) -> u64 {
 }
 
 /// Unreal writes the size into a JSON file of the same name.
-fn stated_size(path: &Path) -> Option<UVec2> {
+pub(super) fn stated_size(path: &Path) -> Option<UVec2> {
+    let path = Some(path).filter(|path| EXTENSIONS.contains(&extension(path).as_str()))?;
     let json: serde_json::Value = serde_json::from_str(&read_text(&companions::beside(path, "json")?).ok()?).ok()?;
     Some(UVec2::new(json["width"].as_u64()?.try_into().ok()?, json["height"].as_u64()?.try_into().ok()?))
 }

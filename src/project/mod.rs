@@ -108,14 +108,19 @@ pub fn read_scene(path: &Path) -> Result<Scene> {
 pub fn pack(scene: &Scene, path: &Path) -> Result<()> {
     let (mut packed, folder) = (scene.clone(), scene_folder(path)?);
     for file in packed.terrain.files_mut() {
-        let copy = folder.join(file.file_name().unwrap_or_default());
-        let read = |path: &Path| std::fs::read(path).map_err(|cause| Error::file(path, cause));
-        if !copy.exists() {
-            StagedFile::write(&copy, &read(file)?)?;
-        } else if copy != *file && read(&copy)? != read(file)? {
-            return Err(Error::file(&copy, "is another file with the terrain's name; pack into a different folder"));
+        for file in formats::companions(file).iter().chain([&*file]) {
+            let copy = folder.join(file.file_name().unwrap_or_default());
+            let read = |path: &Path| std::fs::read(path).map_err(|cause| Error::file(path, cause));
+            if !copy.exists() {
+                StagedFile::write(&copy, &read(file)?)?;
+            } else if copy != *file && read(&copy)? != read(file)? {
+                return Err(Error::file(
+                    &copy,
+                    "is another file with the terrain's name; pack into a different folder",
+                ));
+            }
         }
-        *file = copy;
+        *file = folder.join(file.file_name().unwrap_or_default());
     }
     save(&packed, path)
 }
@@ -138,9 +143,5 @@ fn folder_of(path: &Path) -> Result<PathBuf> {
 }
 
 pub(crate) fn refuse_source(scene: &Scene, path: &Path) -> Result<()> {
-    let real = |path: &Path| dunce::canonicalize(path).ok();
-    match real(path).is_some_and(|target| scene.sources().any(|source| real(source).as_ref() == Some(&target))) {
-        true => Err(Error::file(path, "is one of the scene's own sources, which are never overwritten")),
-        false => Ok(()),
-    }
+    export::Outputs::new(scene, &[]).refuse_source(path)
 }

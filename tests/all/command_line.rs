@@ -71,6 +71,10 @@ fn a_failure_names_its_file_and_leaves_nothing_behind() {
         ("export town.ron good.ply ./dem.tif", "dem.tif"),
         ("export town.ron good.tif out.fbx", "out.fbx"),
         ("export town.ron out.tif --bounds 0,0,9,9", "out.tif"),
+        ("export town.ron level --preset unity --cell-size 0.01", "level"),
+        ("export town.ron level dem.tif --preset gazebo", "dem.tif"),
+        ("export town.ron out.png --preset godot", "out.png"),
+        ("export town.ron", "town.ron"),
         ("new other.ron --terrain dem.tif --add nowhere.geojson", "nowhere.geojson"),
         ("new town.ron --terrain town.geojson", "town.geojson"),
         ("info nowhere.ron", "nowhere.ron"),
@@ -112,4 +116,21 @@ fn render_draws_every_view_and_more_at_full_detail() {
     });
     assert_eq!(std::collections::BTreeSet::from(pictures).len(), 5);
     assert!(triangles("--max-error 0") > 2 * triangles("--max-error 8"));
+}
+
+#[test]
+fn a_saved_export_is_repeated_on_a_terrain_that_came_back_from_the_engine() {
+    let folder = town();
+    let folder = folder.path();
+    let printed = succeed(folder, "export town.ron level --preset beamng --lowered --masks --save-settings");
+    let number = |label: &str| printed.split(label).nth(1).unwrap().lines().next().unwrap();
+    fs::copy(folder.join("level/heightmap.png"), folder.join("back.png")).unwrap();
+    let [cell, height, low] = ["Meters per pixel: ", "Max height: ", "Position Z: "].map(number);
+    let numbers = format!("meters-per-pixel={cell},max-height={height},position-z={low}");
+    let replaced =
+        succeed(folder, &format!("replace-terrain town.ron --terrain back.png --preset beamng --engine {numbers}"));
+    assert!(replaced.contains("2 features on 128 x 128"), "{replaced}");
+    fs::remove_dir_all(folder.join("level")).unwrap();
+    assert!(succeed(folder, "export town.ron").contains(&format!("Max height: {height}\n    Position X: 0\n")));
+    assert!(folder.join("level/heightmap.roads.png").exists());
 }

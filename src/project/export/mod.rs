@@ -24,7 +24,7 @@ use crate::scene::{ExportOptions, ExportSettings, Look, MeshLayer};
 use crate::terrain::Grid;
 use crate::{Progress, Result};
 use ExportFormat::*;
-use outputs::Outputs;
+pub(super) use outputs::Outputs;
 
 #[derive(Debug)]
 pub struct Exported {

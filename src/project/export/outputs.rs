@@ -31,12 +31,16 @@ impl Outputs {
         Ok(())
     }
 
+    pub fn refuse_source(&self, path: &Path) -> Result<()> {
+        match dunce::canonicalize(path).is_ok_and(|real| self.sources.contains(&real)) {
+            true => Err(Error::file(path, "is one of the scene's own sources, which are never overwritten")),
+            false => Ok(()),
+        }
+    }
+
     /// The caller fills it, and hands it to [`Self::keep`].
     pub fn create(&self, path: &Path) -> Result<StagedFile> {
-        if dunce::canonicalize(path).is_ok_and(|real| self.sources.contains(&real)) {
-            return Err(Error::file(path, "is one of the scene's own sources, which are never overwritten"));
-        }
-        StagedFile::create(path)
+        self.refuse_source(path).and_then(|()| StagedFile::create(path))
     }
 
     pub fn keep(&mut self, file: StagedFile) -> Result<()> {
