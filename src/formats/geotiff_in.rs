@@ -187,7 +187,7 @@ fn read_samples(tiff: &Tiff, progress: &Progress, height: impl Fn(f32) -> f32 + 
                     (2, 2) => store!(i16::from_ne_bytes),
                     (2, 4) => store!(i32::from_ne_bytes),
                     (2, 8) => store!(i64::from_ne_bytes),
-                    (3, 2) => store!(|bytes| half::f16::from_ne_bytes(bytes).to_f32()),
+
                     (3, 4) => store!(f32::from_ne_bytes),
                     (3, 8) => store!(f64::from_ne_bytes),
                     _ => return Err(unreadable("its samples are not plain numbers")),

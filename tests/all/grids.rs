@@ -134,6 +134,7 @@ fn a_prj_is_recognised_by_its_numbers() {
         )
     };
     let utm = "False_Easting=500000 False_Northing=0 Central_Meridian=9 Scale_Factor=0.9996 Latitude_Of_Origin=0";
+    let swiss = "False_Easting=2600000 False_Northing=1200000 Scale_Factor=1 Azimuth=90 Longitude_Of_Center=7.439583333333333 Latitude_Of_Center=46.95240555555556";
     let oregon = "False_Easting=8202099.737532808 Central_Meridian=-120.5 Standard_Parallel_1=44.33333333333334 Standard_Parallel_2=46 Latitude_Of_Origin=43.66666666666666";
     for (text, code) in [
         (esri("WGS_1984", "6378137,298.257223563", "Transverse_Mercator", utm, "1"), 32632),
@@ -141,7 +142,8 @@ fn a_prj_is_recognised_by_its_numbers() {
         (esri("European_1950", "6378388,297", "Transverse_Mercator", utm, "1"), 23032),
         (esri("North_American_1983", "6378137,298.257222101", "Lambert_Conformal_Conic", oregon, "0.3048"), 2269),
         (r#"GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]]"#.into(), 4326),
-        ("Projection UTM\nZone 10\nDatum NAD27\nUnits METERS\n".into(), 26710),
+        (esri("CH1903+", "6377397.155,299.1528128", "Hotine_Oblique_Mercator_Azimuth_Center", swiss, "1"), 2056),
+("Projection UTM\nZone 10\nDatum NAD27\nUnits METERS\n".into(), 26710),
     ] {
         fs::write(folder.path().join("a.prj"), &text).unwrap();
         assert_eq!(read(folder.path(), "a.asc", ASCII).unwrap().raster.crs.unwrap().epsg(), code, "{text}");

@@ -7,6 +7,8 @@ mod arc_info;
 mod geo_keys;
 mod wkt;
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
 pub use geo_keys::read as from_geo_keys;
@@ -19,6 +21,7 @@ const GRS_80_RADIUS_M: f64 = 6_378_137.0;
 
 #[derive(Clone, Debug, Default)]
 struct Description {
+    name: String,
     /// The names of the datum and of the geographic system on it.
     datum: String,
     radius_m: f64,
@@ -102,17 +105,34 @@ impl Description {
     }
 
     fn identify(&self) -> Option<Crs> {
-        let own_words = words(&self.datum);
+        let (own_words, own_name) = (words(&self.datum), words(&self.name));
         let rank = |crs: Crs| {
-            let known = wkt::describe(crs.wkt()?).filter(|known| self.has_numbers_of(known))?;
+            let known = wkt::describe(crs.wkt()?)?;
+            // Dialects give the rarer projections quite different parameters, and then the name must do.
+            let has_same_name = || !own_name.is_empty() && words(&known.name) == own_name;
+            if !(self.has_numbers_of(&known)
+                || self.projection.is_empty() && self.unit_m == known.unit_m && has_same_name())
+            {
+                return None;
+            }
             let known_words = words(&known.datum);
             let shared: Vec<&String> = own_words.iter().filter(|word| known_words.contains(word)).collect();
-            let is_named = shared.iter().any(|word| word.len() > 2 && word.parse::<u32>().is_err());
+            let is_named = shared.iter().any(|word| word.len() > 1 && word.parse::<u32>().is_err());
             // The modern datums agree to a metre or two, so any of them may stand for one that is not named.
             let is_modern = self.radius_m == GRS_80_RADIUS_M && self.shift.is_none() && !crs.is_shifted();
-            let score = if is_named { 100 + 2 * shared.len() - known_words.len().min(50) } else { 0 };
-            let is_current = !crs.wkt()?.contains("deprecated");
-            (is_named || is_modern).then_some((score, is_current, crs == Crs::WGS84, std::cmp::Reverse(crs.epsg())))
+            let datum = is_named.then_some((shared.len(), Reverse(known_words.len())));
+            // EPSG lists some systems twice, the second time with the northing first.
+            let name = words(&known.name).iter().filter(|word| own_name.contains(word)).count();
+            let (is_current, is_east_first) = (!known.name.contains("deprecated"), crs.wkt()?.contains("EAST],AXIS"));
+            (is_named || is_modern).then_some((
+                has_same_name(),
+                datum,
+                is_current,
+                name,
+                is_east_first,
+                crs == Crs::WGS84,
+                Reverse(crs.epsg()),
+            ))
         };
         let all = (0..=u32::from(u16::MAX)).into_par_iter().filter_map(Crs::known);
         all.filter_map(|crs| Some((rank(crs)?, crs))).max_by_key(|(rank, _)| *rank).map(|(_, crs)| crs)

@@ -70,6 +70,7 @@ impl Part<'_> {
         let geographic = self.find(&["GEOGCS"])?;
         let datum = geographic.child(&["DATUM"])?;
         let base = Description {
+            name: self.name().into(),
             datum: format!("{} {}", geographic.name(), datum.name()),
             radius_m: datum.child(&["SPHEROID"])?.number()?,
             shift: datum

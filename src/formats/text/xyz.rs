@@ -92,7 +92,7 @@ pub fn read(text: &str) -> Result<DemFile> {
     let point = |line| {
         let [x, y, z] = cells(line);
         let number = |field: &str| notation.number(field).map_err(|cause| fault(text, field, cause));
-        let at = [x, y].map(|field| notation.number(field).ok().filter(|number| number.is_finite()));
+        let at = [x, y].map(|field| notation.number(field).ok().filter(|number| number.abs() <= 1e9));
         match at {
             [Some(x), Some(y)] => {
                 Some(if z.is_empty() { Ok(f64::NAN) } else { number(z) }.map(|z| (DVec2::new(x, y), z as f32)))

@@ -170,7 +170,7 @@ impl Exporter<'_> {
             GeoJson => geojson_out::write(file, scene, ground, &self.survey, progress).map(|()| "the features")?.into(),
             Glb | Obj => {
                 let usual: &[MeshLayer] = if is_of_level { &MeshLayer::FOR_ENGINES } else { &MeshLayer::ALL };
-                let stage = self.stage(&self.options.layers.clone().unwrap_or(usual.to_vec()))?;
+                let stage = self.stage(&self.options.layers.clone().unwrap_or(usual.to_vec()), format == Obj)?;
                 if format == Glb {
                     glb::write(file, &stage, preset)?
                 } else {

@@ -15,6 +15,8 @@ use crate::project::Assets;
 use crate::scene::Colour;
 use crate::{Error, Result};
 
+pub const WHITE: Colour = [255; 3];
+
 /// A dash and its gap are three repeats of the asphalt.
 const DASH_REPEATS: u32 = 3;
 
@@ -129,6 +131,10 @@ fn marked(asphalt: &RgbaImage, markings: [u8; 2]) -> RgbaImage {
     })
 }
 
+fn tint_name(tint @ [red, green, blue]: Colour) -> String {
+    if tint == WHITE { String::new() } else { format!("-{red:02x}{green:02x}{blue:02x}") }
+}
+
 impl Skin {
     fn name(&self) -> String {
         match self {
@@ -151,35 +157,44 @@ impl Skin {
     }
 
     /// Its number keeps apart names that differ only in what a file's name cannot hold.
-    fn texture(&self, number: usize, assets: &Assets) -> Result<Option<Texture>> {
-        let Some(picture) = self.picture(assets) else { return Ok(None) };
+    fn texture(&self, tint: Colour, number: usize, assets: &Assets) -> Result<Option<Texture>> {
+        let Some(mut picture) = self.picture(assets) else { return Ok(None) };
+        for pixel in picture.pixels_mut().filter(|pixel| tint != WHITE && pixel[3] > 127) {
+            (0..3).for_each(|channel| {
+                pixel[channel] = (u16::from(pixel[channel]) * u16::from(tint[channel]) / 255) as u8
+            });
+        }
         let is_own = matches!(self, Self::Own(..));
         let has_holes = is_own && picture.pixels().any(|pixel| pixel[3] < 128);
         let picture =
             if has_holes { picture.into() } else { DynamicImage::from(DynamicImage::from(picture).into_rgb8()) };
         let (format, mut bytes) = (if *self == Self::Photo { ImageFormat::Jpeg } else { ImageFormat::Png }, Vec::new());
         picture.write_to(Cursor::new(&mut bytes), format).map_err(Error::invalid)?;
-        let suffix = if is_own { format!("-{number}") } else { String::new() };
+        let suffix = if is_own { format!("-{number}") } else { tint_name(tint) };
         Ok(Some(Texture { name: format!("{}{suffix}.{}", self.name(), format.extensions_str()[0]), bytes, has_holes }))
     }
 }
 
-/// Numbers the coats of some meshes, and makes the textures that they use.
-pub fn finish(stage: Stage, meshes: Vec<Patches>, assets: &Assets) -> Result<Stage> {
+/// Numbers the coats of some meshes, and makes the textures that they use. Most readers of OBJ ignore the colour of
+/// a material that has a texture, so for them each tint is baked into a texture of its own.
+pub fn finish(stage: Stage, meshes: Vec<Patches>, bakes_tints: bool, assets: &Assets) -> Result<Stage> {
     let mut coats: Vec<Coat> = meshes.iter().flat_map(|mesh| mesh.0.keys().cloned()).collect();
     coats.sort_unstable();
     coats.dedup();
-    let skins: Vec<&[Coat]> = coats.chunk_by(|a, b| a.0 == b.0).collect();
-    let made: Vec<Option<Texture>> = skins
-        .par_iter()
-        .enumerate()
-        .map(|(number, coats)| coats[0].0.texture(number, assets))
-        .collect::<Result<_>>()?;
+    let is_baked =
+        |skin: &Skin| bakes_tints && matches!(skin, Skin::BuiltIn(material, _) if *material != Material::Plain);
+    let sharers: Vec<&[Coat]> = coats.chunk_by(|a, b| a.0 == b.0 && !is_baked(&a.0)).collect();
+    let texture = |(number, coats): (usize, &&[Coat])| {
+        let (skin, tint) = &coats[0];
+        skin.texture(if is_baked(skin) { *tint } else { WHITE }, number, assets)
+    };
+    let made: Vec<Option<Texture>> = sharers.par_iter().enumerate().map(texture).collect::<Result<_>>()?;
     let (mut paints, mut textures) = (Vec::new(), Vec::new());
-    for (coats, texture) in skins.into_iter().zip(made) {
-        paints.extend(coats.iter().map(|(skin, colour @ [red, green, blue])| {
-            let tint = if *colour == [255; 3] { String::new() } else { format!("-{red:02x}{green:02x}{blue:02x}") };
-            Paint { name: skin.name() + &tint, colour: *colour, texture: texture.as_ref().map(|_| textures.len()) }
+    for (coats, texture) in sharers.into_iter().zip(made) {
+        paints.extend(coats.iter().map(|(skin, tint)| Paint {
+            name: skin.name() + &tint_name(*tint),
+            colour: if is_baked(skin) { WHITE } else { *tint },
+            texture: texture.as_ref().map(|_| textures.len()),
         }));
         textures.extend(texture);
     }

@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::Exporter;
-use super::paints::{self, Patches, Skin, built_in, rounded};
+use super::paints::{self, Patches, Skin, WHITE, built_in, rounded};
 use crate::Result;
 use crate::error::ensure;
 use crate::formats::model_out::{Object, Stage};
@@ -169,17 +169,17 @@ impl Exporter<'_> {
                     photo.map(|photo| DVec2::new(at.x - photo.rect.min.x, photo.rect.max.y - at.y) / photo.rect.size());
                 let uv =
                     on_photo.map_or(uv_from_above(position, repeat_m), |uv| uv.as_vec2().clamp(Vec2::ZERO, Vec2::ONE));
-                Vertex::new(position, normal.normalize_or(Vec3::Z), uv, (material, [255; 3]))
+                Vertex::new(position, normal.normalize_or(Vec3::Z), uv, (material, WHITE))
             };
             let vertices: Vec<Vertex> = mesh.vertices.iter().zip(normals).map(vertex).collect();
             patches.add(&vertices, faces.map(|face| &face.corners), |vertex| {
-                photo.map_or(built_in(vertex), |_| (Skin::Photo, [255; 3]))
+                photo.map_or(built_in(vertex), |_| (Skin::Photo, WHITE))
             });
         }
         patches
     }
 
-    pub(super) fn stage(&mut self, layers: &[MeshLayer]) -> Result<Stage> {
+    pub(super) fn stage(&mut self, layers: &[MeshLayer], bakes_tints: bool) -> Result<Stage> {
         let (Built { scene, ground }, origin, progress) = (self.built, self.origin.extend(0.0), self.progress);
         let mut objects: BTreeMap<Key, (DVec3, Patches)> = BTreeMap::new();
         let mut vertices = 0;
@@ -276,6 +276,6 @@ impl Exporter<'_> {
                 local_from_mesh,
             });
         }
-        paints::finish(stage, meshes, &self.assets)
+        paints::finish(stage, meshes, bakes_tints, &self.assets)
     }
 }
