@@ -99,14 +99,16 @@ impl ExportDialog {
         }
         ui.weak(description(self.format));
         ui.separator();
-        widgets::form(ui, "export", |ui| {
-            if self.takes_preset() {
-                preset_choice(ui, &mut self.options.preset, self.format != Level);
-            }
-            if self.has_heightmap() {
-                self.heightmap_rows(ui);
-            }
-            self.mesh_rows(ui);
+        egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 310.0).show(ui, |ui| {
+            widgets::form(ui, "export", |ui| {
+                if self.takes_preset() {
+                    preset_choice(ui, &mut self.options.preset, self.format != Level);
+                }
+                if self.has_heightmap() {
+                    self.heightmap_rows(ui);
+                }
+                self.mesh_rows(ui);
+            });
         });
         // Another engine has its origin elsewhere, and its own use for a range.
         if self.options.preset != preset {

@@ -76,8 +76,14 @@ impl App {
 
     /// Features are imported into the open scene; a scene or a DEM replaces it.
     pub(super) fn handle_dropped_files(&mut self) {
-        let paths: Vec<_> =
+        let mut paths: Vec<_> =
             self.context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        // A Shapefile or a grid is often dropped along with the files beside it, which are found anyway.
+        let companions: Vec<_> = paths.iter().flat_map(|path| formats::companions(path)).collect();
+        paths.retain(|path| {
+            !companions.contains(path)
+                && !["dbf", "shx", "cpg", "sbn", "sbx", "hdr"].contains(&formats::extension(path).as_str())
+        });
         let Some(first) = paths.first().filter(|_| self.job.is_none()) else { return };
         self.dialog = None;
         match &self.editor {

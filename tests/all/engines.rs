@@ -302,3 +302,14 @@ fn saved_settings_keep_the_numbers_through_an_edit_and_a_new_terrain() {
     assert!(again(&project)[0].contains("left the height range"));
     assert!(sidecar(&heightmap)["max_error_m"].as_f64().unwrap() < 0.002, "nothing is clipped");
 }
+
+#[test]
+fn a_coarse_dem_gets_cells_that_show_its_roads() {
+    let mut project = project(30.0, rolling);
+    let cell_m = |project: &Project| {
+        hilltown::project::heightmap_grid(&project.scene, &project.terrain.grid, &with(Preset::Godot)).unwrap().cell_m.x
+    };
+    assert_eq!(cell_m(&project), 30.0);
+    project.scene.add(road(&[(20.0, 50.0), (220.0, 170.0)]));
+    assert_eq!(cell_m(&project), 3.75);
+}

@@ -18,6 +18,10 @@ use crate::project::terrain::own_shades;
 use crate::scene::{Dem, ExportOptions, Preset, Scene};
 use crate::terrain::{self, Crs, Grid};
 
+/// Unless asked otherwise, cells are divided down to this size, as long as no more than so many lie along a side.
+const WIDEST_CELL_M: f64 = 4.0;
+const USUAL_CELLS: u32 = 4032;
+
 /// What the heightmaps of one export have in common.
 #[derive(Default)]
 pub struct Shared {
@@ -34,7 +38,15 @@ pub fn heightmap_grid(scene: &Scene, terrain: &Grid, options: &ExportOptions) ->
     // An engine takes back the size that it gave.
     let is_own = |dem: &&Dem| dem.bounds.is_none() && wanted == *terrain;
     let source = scene.terrain.dem().filter(is_own).and_then(|dem| own_shades(dem, terrain.nodes).ok()?.1);
-    if source == Some(preset) { Ok(wanted) } else { preset.grid(wanted, options.cell_size.is_some()) }
+    if source == Some(preset) {
+        return Ok(wanted);
+    }
+    // A coarse DEM's own cells would blur the roads and pads away.
+    let (cells, is_free) = (wanted.nodes - 1, options.cell_size.is_none() && !scene.is_empty());
+    let parts = ((wanted.cell_m.max_element() / WIDEST_CELL_M).ceil() as u32).min(USUAL_CELLS / cells.max_element());
+    let parts = if is_free { parts.max(1) } else { 1 };
+    let divided = Grid { cell_m: wanted.cell_m / f64::from(parts), nodes: cells * parts + 1, ..wanted };
+    preset.grid(divided, options.cell_size.is_some())
 }
 
 impl Exporter<'_> {

@@ -172,7 +172,7 @@ impl Exporter<'_> {
                 let usual: &[MeshLayer] = if is_of_level { &MeshLayer::FOR_ENGINES } else { &MeshLayer::ALL };
                 let stage = self.stage(&self.options.layers.clone().unwrap_or(usual.to_vec()), format == Obj)?;
                 if format == Glb {
-                    glb::write(file, &stage, preset)?
+                    glb::write(file, staged.folder(), &stage, preset)?
                 } else {
                     self.write_obj(path, staged, &stage)?
                 }

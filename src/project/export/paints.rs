@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Cursor;
 
-use glam::{DVec2, Vec2, Vec3};
+use glam::{DVec2, IVec2, Vec2, Vec3};
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 use rayon::prelude::*;
@@ -56,6 +56,11 @@ pub fn rounded((skin, colour): Coat, step: u8) -> Coat {
     (skin, colour.map(|channel| channel | (step - 1)))
 }
 
+/// Flat faces each bring their own corners, most of which are the same to within a texel.
+fn likeness(vertex: &Vertex) -> ([u32; 3], [i8; 4], IVec2) {
+    (vertex.position.to_array().map(f32::to_bits), vertex.normal, (vertex.uv * 2048.0).as_ivec2())
+}
+
 impl Patches {
     /// A triangle takes the coat of its first corner.
     pub fn add<'a>(
@@ -70,7 +75,7 @@ impl Patches {
             let (patch, mut numbers) = (self.0.entry(coat.clone()).or_default(), FxHashMap::default());
             for corners in triangles {
                 let [a, b, c] = corners.map(|corner| vertices[corner as usize].position);
-                for (corner, vertex) in corners.map(|corner| (corner, &vertices[corner as usize])) {
+                for vertex in corners.map(|corner| &vertices[corner as usize]) {
                     let mut add = || {
                         let normal = Vec3::from_array([0, 1, 2].map(|axis| vertex.normal[axis].into())).try_normalize();
                         patch.normals.push(normal.unwrap_or((b - a).cross(c - a).normalize_or(Vec3::Z)));
@@ -91,8 +96,11 @@ impl Patches {
                         patch.positions.len() as u32 - 1
                     };
                     // A vertex without a normal is shaded flat, so its faces cannot share it.
-                    let number =
-                        if vertex.normal == [0; 4] { add() } else { *numbers.entry(corner).or_insert_with(add) };
+                    let number = if vertex.normal == [0; 4] {
+                        add()
+                    } else {
+                        *numbers.entry(likeness(vertex)).or_insert_with(add)
+                    };
                     patch.indices.push(number);
                 }
             }

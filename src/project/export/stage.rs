@@ -20,8 +20,8 @@ use crate::project::{Assets, Built};
 use crate::scene::{FeatureId, HouseStyle, MeshLayer, Structure};
 use crate::surfaces::{Building, Kind, Model};
 
-/// About 1 GiB, with the file's own copy.
-const MAX_VERTICES: usize = 14_000_000;
+/// About 2 GiB, with their triangles.
+const MAX_VERTICES: usize = 40_000_000;
 /// Foundations reach this much deeper than the ground, which a heightmap follows only roughly.
 const FOOTING_M: f64 = 0.3;
 
@@ -192,7 +192,7 @@ impl Exporter<'_> {
             }
             ensure!(
                 vertices <= MAX_VERTICES,
-                "would have over 14 million vertices; export fewer layers at once (--layers)"
+                "would have over 40 million vertices; export fewer layers at once (--layers)"
             );
             Ok(())
         };
