@@ -143,6 +143,7 @@ fn a_prj_is_recognised_by_its_numbers() {
         (esri("North_American_1983", "6378137,298.257222101", "Lambert_Conformal_Conic", oregon, "0.3048"), 2269),
         (r#"GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]]"#.into(), 4326),
         (esri("CH1903+", "6377397.155,299.1528128", "Hotine_Oblique_Mercator_Azimuth_Center", swiss, "1"), 2056),
+("Projection GEOGRAPHIC\nDatum NAD83\nUnits DD\n".into(), 4269),
 ("Projection UTM\nZone 10\nDatum NAD27\nUnits METERS\n".into(), 26710),
     ] {
         fs::write(folder.path().join("a.prj"), &text).unwrap();

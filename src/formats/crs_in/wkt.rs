@@ -67,7 +67,7 @@ impl Part<'_> {
     }
 
     fn description(&self) -> Option<Description> {
-        let geographic = self.find(&["GEOGCS"])?;
+        let geographic = self.find(&["GEOGCS"]).filter(|_| self.is(&["PROJCS", "GEOGCS"]))?;
         let datum = geographic.child(&["DATUM"])?;
         let base = Description {
             name: self.name().into(),

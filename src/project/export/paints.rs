@@ -70,7 +70,13 @@ impl Patches {
         coat: impl Fn(&Vertex) -> Coat,
     ) {
         let mut by_coat: BTreeMap<Coat, Vec<[u32; 3]>> = BTreeMap::new();
-        triangles.for_each(|corners| by_coat.entry(coat(&vertices[corners[0] as usize])).or_default().push(*corners));
+        let has_size = |corners: &&[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| vertices[corner as usize].position);
+            a != b && b != c && c != a
+        };
+        triangles
+            .filter(has_size)
+            .for_each(|corners| by_coat.entry(coat(&vertices[corners[0] as usize])).or_default().push(*corners));
         for (coat, triangles) in by_coat {
             let (patch, mut numbers) = (self.0.entry(coat.clone()).or_default(), FxHashMap::default());
             for corners in triangles {
