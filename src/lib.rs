@@ -24,6 +24,7 @@
 //! ```
 
 mod error;
+mod memory;
 mod progress;
 mod shared_map;
 

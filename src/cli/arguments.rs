@@ -218,10 +218,10 @@ impl Export {
     }
 }
 
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
+pub fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let sides =
         text.split_once(['x', 'X']).and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
-    sides.ok_or("expected a size like 1009x505")
+    sides.filter(|sides| !sides.contains(&0)).ok_or("expected a size like 1920x1080")
 }
 
 fn named_number(text: &str) -> Result<(String, f64), String> {

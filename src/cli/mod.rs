@@ -5,7 +5,7 @@ mod arguments;
 mod render;
 
 use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -43,7 +43,7 @@ pub fn main() -> ExitCode {
 use crate::ui::run as edit;
 
 #[cfg(not(feature = "gui"))]
-fn edit(_: Option<PathBuf>) -> Result<()> {
+fn edit(_: Option<std::path::PathBuf>) -> Result<()> {
     Err(Error::invalid("this build has no editor; see --help for its commands"))
 }
 
@@ -173,21 +173,9 @@ fn summary(project: &Project, path: &Path) -> String {
 }
 
 fn save_with_backup(scene: &Scene, path: &Path) -> Result<()> {
-    let previous = std::fs::read(path).ok();
-    let backup = previous.as_ref().map(|bytes| back_up(path, bytes)).transpose()?;
-    let saved = project::save(scene, path);
-    match backup {
-        Some(backup) if std::fs::read(path).ok() == previous => std::fs::remove_file(backup)?,
-        Some(backup) => eprintln!("warning: {} existed, and is kept as {}", path.display(), backup.display()),
-        None => {}
-    }
-    saved
-}
-
-/// A scene may hold days of editing, so no command just replaces one.
-fn back_up(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
-    let name = |number: u32| path.with_added_extension(format!("{number}.bak"));
-    let backup = name((1..).find(|&number| !name(number).exists()).unwrap_or_default());
-    formats::StagedFile::write(&backup, bytes)?;
-    Ok(backup)
+    let backup = project::save_with_backup(scene, path)?;
+    backup
+        .iter()
+        .for_each(|backup| eprintln!("warning: {} existed, and is kept as {}", path.display(), backup.display()));
+    Ok(())
 }

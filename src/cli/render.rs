@@ -7,7 +7,7 @@ use clap::Args;
 use glam::{DVec3, UVec2};
 use serde_json::json;
 
-use super::arguments::numbers;
+use super::arguments::{numbers, size};
 use crate::editor::Camera;
 use crate::error::ensure;
 use crate::lod::{DEFAULT_MAX_ERROR_PX, View};
@@ -22,7 +22,7 @@ pub struct Render {
     #[arg(value_name = "OUT")]
     output: PathBuf,
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    size: UVec2,
+    size: [u32; 2],
     /// Where the camera is [default: it frames the town]
     #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true, requires = "target")]
     eye: Option<[f64; 3]>,
@@ -45,22 +45,16 @@ pub struct Render {
     json: bool,
 }
 
-fn size(text: &str) -> std::result::Result<UVec2, &'static str> {
-    let sides = text
-        .split_once(['x', 'X'])
-        .and_then(|(width, height)| Some(UVec2::new(width.parse().ok()?, height.parse().ok()?)));
-    sides.filter(|size| size.min_element() > 0).ok_or("expected a size like 1920x1080")
-}
-
 impl Render {
     pub fn run(self, progress: &Progress) -> Result<String> {
         ensure!(self.max_error >= 0.0, "--max-error must be zero or more");
         ensure!(self.eye.is_none() || self.eye != self.target, "--eye and --target must differ");
         let built = super::open(&self.scene, progress)?.build();
+        let size_px = UVec2::from(self.size).as_dvec2();
         let view = match self.eye.zip(self.target) {
-            Some((eye, target)) => View::looking(DVec3::from(eye), DVec3::from(target), self.size.as_dvec2()),
+            Some((eye, target)) => View::looking(DVec3::from(eye), DVec3::from(target), size_px),
             None => {
-                let mut camera = Camera::over_town(&built.scene, &built.ground.terrain, self.size.as_dvec2());
+                let mut camera = Camera::over_town(&built.scene, &built.ground.terrain, size_px);
                 if let Some(name) = &self.viewpoint {
                     let found = built.scene.viewpoints.iter().find(|viewpoint| viewpoint.name == *name);
                     camera.go_to(
@@ -90,7 +84,7 @@ impl Render {
         let frame_ms = start.elapsed().as_secs_f64() * 1000.0;
         Ok(match self.json {
             true => json!({"triangles": statistics.triangles, "shadow_triangles": statistics.shadow_triangles, "draw_calls": statistics.draw_calls, "frame_ms": frame_ms, "adapter": gpu.adapter.name}).to_string(),
-            false => format!("{}: {} x {} pixels, {} triangles", self.output.display(), self.size.x, self.size.y, statistics.triangles),
+            false => format!("{}: {} x {} pixels, {} triangles", self.output.display(), size_px.x, size_px.y, statistics.triangles),
         })
     }
 }

@@ -49,9 +49,9 @@ impl Editor {
         let pavement = surfaces
             .shapes_in(near)
             .filter(|shape| shape.feature == other && shape.is_paved())
-            .map(|shape| Outline::of(vec![shape.rings.clone()]));
-        let obstacles: Vec<Outline> =
-            pavement.chain(surfaces.building(other).map(|building| Outline::clone(&building.outline))).collect();
+            .map(|shape| &shape.rings);
+        let walls = surfaces.building(other).into_iter().flat_map(|building| &building.outline.polygons);
+        let obstacles: Vec<_> = pavement.chain(walls).collect();
         let outline = Outline::from_rings(house.rings()).0;
         let mut shifts = (1..=30).flat_map(|metres| {
             (0..16).map(move |i| DVec2::from_angle(f64::from(i) * std::f64::consts::FRAC_PI_8) * f64::from(metres))
@@ -60,7 +60,9 @@ impl Editor {
             let moved = Outline::of(vec![
                 outline.rings().map(|ring| ring.iter().map(|point| point + shift).collect()).collect(),
             ]);
-            obstacles.iter().all(|obstacle| !moved.overlaps(obstacle, 0.01) && !moved.overlaps(obstacle, -1.0))
+            obstacles
+                .iter()
+                .all(|obstacle| [0.01, -1.0].into_iter().all(|depth_m| !moved.overlaps_polygon(obstacle, depth_m)))
         })
     }
 

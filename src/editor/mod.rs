@@ -13,7 +13,7 @@ mod snapping;
 mod tools;
 mod units;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ use crate::design::junctions;
 use crate::geom::Rect;
 use crate::ground::Ground;
 use crate::lod::{DEFAULT_MAX_ERROR_PX, View};
-use crate::project::{Assets, Built, Frame, Live, Project, Request, Waker};
+use crate::project::{Assets, Built, Frame, Live, Project, Request, Stamp, Waker};
 use crate::scene::{Feature, FeatureId, History, Scene, TerrainSource};
 use crate::terrain::Terrain;
 use tools::{Bench, Effect, Tool};
@@ -56,6 +56,8 @@ pub struct Editor {
     pub frozen_view: Option<View>,
     path: Option<PathBuf>,
     saved: Scene,
+    /// The file as it was when it was last opened or saved here.
+    stamp: Option<Stamp>,
     history: History,
     tool: Tool,
     /// The tool's preview.
@@ -100,6 +102,7 @@ impl Editor {
             assets: Arc::default(),
             waker,
             shows_natural_ground: false,
+            stamp: path.as_deref().and_then(Stamp::of),
             path,
             saved: scene.clone(),
             wanted: scene.clone(),
@@ -162,9 +165,19 @@ impl Editor {
         self.saved = Scene::new(TerrainSource::Dem(Default::default()));
     }
 
+    /// Notes that the scene's work was done before some moment, so that a later change to its file is someone else's.
+    pub fn mark_older_than(&mut self, moment: Option<Stamp>) {
+        self.stamp = self.stamp.filter(|&stamp| Some(stamp) <= moment);
+    }
+
+    /// Whether saving there would replace what someone else has written since.
+    pub fn has_rival(&self, path: &Path) -> bool {
+        self.path.as_deref() == Some(path) && Stamp::of(path).is_some_and(|now| Some(now) != self.stamp)
+    }
+
     /// Notes that `scene`, which may be an earlier state, is now on disk at `path`.
     pub fn mark_saved(&mut self, scene: Scene, path: PathBuf) {
-        (self.saved, self.path) = (scene, Some(path));
+        (self.stamp, self.saved, self.path) = (Stamp::of(&path), scene, Some(path));
     }
 
     /// Asks for the current scene and view. If they are new, waits up to `patience`, so that a small edit shows at once.

@@ -1,6 +1,7 @@
 //! Writing a file so that it is always either the old one or the whole new one.
 
 use std::fs::{self, File};
+use std::hash::BuildHasher;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +29,10 @@ impl StagedFile {
             let folder = destination.parent().unwrap_or(&destination);
             // Its extension lets it be read back before it is in place.
             let ending = format!(".{}", super::extension(path));
-            let file = tempfile::Builder::new().prefix(".hilltown-").suffix(&ending).make_in(folder, open)?;
+            let start =
+                format!(".hilltown-{:08x}-", rustc_hash::FxBuildHasher.hash_one(destination.file_name()) as u32);
+            sweep(folder, &start);
+            let file = tempfile::Builder::new().prefix(&start).suffix(&ending).make_in(folder, open)?;
             old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
             Ok(Self { file, destination })
         };
@@ -66,4 +70,16 @@ impl StagedFile {
             .map_err(|cause| Error::file(path, cause))?;
         staged.commit()
     }
+}
+
+/// Removes what a killed program had half written for the same destination. A newer file may still be in use.
+fn sweep(folder: &Path, start: &str) {
+    const ABANDONED_SECONDS: u64 = 3600;
+    let age = |entry: &fs::DirEntry| Some(entry.metadata().ok()?.modified().ok()?.elapsed().ok()?.as_secs());
+    let staged = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(start));
+    staged.filter(|entry| age(entry) > Some(ABANDONED_SECONDS)).for_each(|entry| _ = fs::remove_file(entry.path()));
 }

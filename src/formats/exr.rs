@@ -7,8 +7,9 @@ use std::path::Path;
 use exr::prelude::{self as openexr, Image, MetaData, ReadChannels, ReadLayers, SpecificChannels, Vec2, WritableImage};
 use glam::{DVec2, UVec2};
 
-use super::{DemFile, zeroed};
+use super::DemFile;
 use crate::error::ensure;
+use crate::memory::zeroed;
 use crate::terrain::Grid;
 use crate::{Error, Result};
 

@@ -9,8 +9,9 @@ use glam::{DAffine2, DVec2, UVec2};
 use rayon::prelude::*;
 use tiff_reader::{Ifd, OpenOptions, TiffFile};
 
-use super::{DemFile, companions, crs_in, zeroed};
+use super::{DemFile, companions, crs_in};
 use crate::error::ensure;
+use crate::memory::zeroed;
 use crate::scene::HeightUnit;
 use crate::terrain::{Crs, Grid};
 use crate::{Error, Progress, Result};

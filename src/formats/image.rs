@@ -10,8 +10,9 @@ use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
 use rayon::prelude::*;
 
-use super::{DemFile, zeroed};
+use super::DemFile;
 use crate::error::ensure;
+use crate::memory::zeroed;
 
 use crate::terrain::Grid;
 use crate::{Error, Result};

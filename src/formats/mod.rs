@@ -79,7 +79,7 @@ fn read_decoded(path: &Path) -> Result<Vec<u8>> {
         let length = file.metadata()?.len();
         ensure!(length <= MAX_TEXT_BYTES, "is over the limit of 1 GiB for a text file");
         let mut bytes = Vec::new();
-        bytes.try_reserve_exact(length as usize + 1).map_err(|_| out_of_memory())?;
+        bytes.try_reserve_exact(length as usize + 1).map_err(|_| crate::memory::shortage())?;
         decoded(file.take(MAX_TEXT_BYTES)).read_to_end(&mut bytes)?;
         Ok(bytes)
     };
@@ -97,13 +97,4 @@ pub fn read_text(path: &Path) -> Result<String> {
 fn read_loose_text(path: &Path) -> Result<String> {
     let text = String::from_utf8(read_decoded(path)?);
     Ok(text.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
-}
-
-fn out_of_memory() -> Error {
-    Error::invalid("needs more memory than there is")
-}
-
-/// Memory that is not touched until it is filled, and that is refused with a message if there is none.
-pub(crate) fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(count).map_err(|()| out_of_memory())
 }

@@ -7,8 +7,9 @@ use image::{DynamicImage, ImageDecoder, RgbaImage};
 use rayon::prelude::*;
 
 use super::geotiff_in::{Tiff, unreadable};
-use super::{companions, extension, zeroed};
+use super::{companions, extension};
 use crate::error::ensure;
+use crate::memory::zeroed;
 use crate::terrain::Crs;
 use crate::{Error, Result};
 

@@ -7,9 +7,10 @@ use std::path::Path;
 use glam::UVec2;
 use rayon::prelude::*;
 
-use super::{DemFile, companions, extension, read_text, zeroed};
+use super::{DemFile, companions, extension, read_text};
 use crate::error::ensure;
 use crate::geom::Range;
+use crate::memory::zeroed;
 use crate::terrain::Grid;
 use crate::{Error, Result};
 

@@ -79,15 +79,20 @@ impl Outline {
 
     /// Whether one reaches more than `depth_m` into the other. With a negative depth, whether they come that near.
     pub fn overlaps(&self, other: &Self, depth_m: f64) -> bool {
-        let enters = |one: &Self, other: &Self| {
-            one.edges().any(|[a, b]| {
+        other.polygons.iter().any(|rings| self.overlaps_polygon(rings, depth_m))
+    }
+
+    pub fn overlaps_polygon(&self, rings: &[Ring], depth_m: f64) -> bool {
+        let enters = |one: &[Ring], other: &[Ring]| {
+            let bounds = Rect::of(other.iter().flatten().copied());
+            one.iter().flat_map(|ring| ring_edges(ring)).any(|[a, b]| {
                 let (along, inward) = ((b - a).normalize() * depth_m.abs() * 2.0, (b - a).normalize().perp() * depth_m);
                 let inner = [a + along + inward, b - along + inward];
-                Rect::of(inner).overlaps(other.bounds)
-                    && (other.contains(inner[0]) || other.edges().any(|edge| plane::crossing(inner, edge).is_some()))
+                let crosses = |ring: &Ring| ring_edges(ring).any(|edge| plane::crossing(inner, edge).is_some());
+                Rect::of(inner).overlaps(bounds) && (plane::winds_round(other, inner[0]) || other.iter().any(crosses))
             })
         };
-        enters(self, other) || enters(other, self)
+        self.polygons.iter().any(|own| enters(own, rings) || enters(rings, own))
     }
 
     /// Whether it comes within some distance of what rings wind round.

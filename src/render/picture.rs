@@ -53,7 +53,7 @@ impl Shot {
         if formats::extension(path) != "png" {
             return Err(Error::file(path, "a picture's name must end in .png"));
         }
-        project::refuse_source(&built.scene, path)?;
+        project::refuse_source(&built.scene, path, &renderer.scenery.assets.companions)?;
         let (staged, selection) = (StagedFile::create(path)?, self.select(&built.ground, progress)?);
         let (picture, statistics) = self.draw(&selection, renderer, progress)?;
         let written = formats::image::write_png(
@@ -73,7 +73,9 @@ impl Shot {
         progress: &Progress,
     ) -> Result<(RgbaImage, Statistics)> {
         let (size, whole) = (self.view.size_px.as_uvec2(), Rect { min: DVec2::ZERO, max: self.view.size_px });
-        let (mut picture, mut statistics) = (RgbaImage::new(size.x, size.y), Statistics::default());
+        let blank = crate::memory::zeroed(4 * size.as_usizevec2().element_product())?;
+        let mut picture = RgbaImage::from_raw(size.x, size.y, blank).expect("sized to fit");
+        let mut statistics = Statistics::default();
         let parts = size.map(|side| side.div_ceil(PART_PX));
         progress.begin("Drawing", parts.element_product() as usize);
         for first in (0..parts.element_product()).map(|i| UVec2::new(i % parts.x, i / parts.x) * PART_PX) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Building, Problem, Shape, Surfaces, Trouble};
-use crate::geom::{Outline, Rect};
+use crate::geom::Rect;
 use crate::scene::FeatureId;
 
 /// A foundation or a retaining wall above this height needs an engineer.
@@ -43,9 +43,7 @@ impl Surfaces {
             others.filter(|other| other.feature < building.feature && outline.overlaps(&other.outline, TOLERANCE_M));
         let shapes: Vec<&Arc<Shape>> =
             self.shapes_in(rect.grown(TOLERANCE_M)).filter(|shape| shape.feature != building.feature).collect();
-        let covers = |shape: &Shape| {
-            outline.overlaps(&Outline { polygons: vec![shape.rings.clone()], bounds: shape.bounds }, TOLERANCE_M)
-        };
+        let covers = |shape: &Shape| outline.overlaps_polygon(&shape.rings, TOLERANCE_M);
         let road = shapes.iter().filter(|shape| shape.is_paved() && covers(shape)).map(|shape| shape.feature).min();
         let pads = shapes.iter().filter(|shape| !shape.is_paved());
         let height = match building.pad_level {
@@ -55,9 +53,7 @@ impl Surfaces {
                 .map(|height_m| Trouble::TallFoundation { height_m }),
             Some(level) => {
                 let touching = pads.filter(|pad| {
-                    level - pad.heights.low > TALL_M
-                        && outline
-                            .overlaps(&Outline { polygons: vec![pad.rings.clone()], bounds: pad.bounds }, -TOLERANCE_M)
+                    level - pad.heights.low > TALL_M && outline.overlaps_polygon(&pad.rings, -TOLERANCE_M)
                 });
                 touching
                     .map(|pad| level - pad.heights.low)

@@ -72,7 +72,7 @@ impl Terrain {
 
     /// Builds a terrain without a CRS from a function of the world position.
     pub fn from_fn(grid: Grid, height: impl Fn(DVec2) -> f64 + Sync) -> Result<Self> {
-        let mut heights = vec![0.0; grid.count()];
+        let mut heights = crate::memory::zeroed(grid.count())?;
         heights.par_chunks_mut(grid.nodes.x as usize).enumerate().for_each(|(y, row)| {
             row.iter_mut().zip(0..).for_each(|(z, x)| *z = height(grid.position(UVec2::new(x, y as u32))) as f32);
         });

@@ -70,7 +70,7 @@ impl Raster {
             Rect::of(tiles.iter().zip(&offsets).flat_map(|(tile, &offset)| [offset, offset + tile.size.as_dvec2()]));
         Grid::check_size(all.size())?;
         let size = all.size().as_uvec2();
-        let mut heights = vec![f32::NAN; size.x as usize * size.y as usize];
+        let mut heights = crate::memory::filled(size.x as usize * size.y as usize, f32::NAN)?;
         for (tile, offset) in tiles.iter().zip(offsets) {
             let first = (offset - all.min).as_usizevec2();
             for (y, row) in tile.heights.chunks(tile.size.x as usize).enumerate() {

@@ -189,7 +189,7 @@ fn resample(
     let origin = (area.min * 100.0 - 1e-3).ceil() / 100.0;
     let grid = Grid::within(Rect { min: origin, max: area.max }, DVec2::splat(cell_m))?;
     progress.begin("Resampling the terrain", grid.nodes.y as usize);
-    let mut heights = vec![f32::NAN; grid.count()];
+    let mut heights = crate::memory::filled(grid.count(), f32::NAN)?;
     heights.par_chunks_mut(grid.nodes.x as usize).enumerate().try_for_each(|(y, row)| {
         sources.iter().for_each(|source| source.fill_row(&grid, y, row));
         progress.advance(1)

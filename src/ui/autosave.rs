@@ -49,6 +49,20 @@ impl Autosave {
         (self.copied, self.waiting) = (None, None);
     }
 
+    /// Copies unsaved work at once, as the editor is about to end without being asked to.
+    pub fn rescue(&mut self, editor: &Editor, folder: PathBuf) -> Result<()> {
+        self.job.take().map(Job::wait);
+        if editor.has_unsaved_work() {
+            self.copy_in(folder)?.write(editor.scene(), editor.path().map(PathBuf::as_path))?;
+        }
+        Ok(())
+    }
+
+    fn copy_in(&mut self, folder: PathBuf) -> Result<Arc<Recovery>> {
+        let copy = self.copy.take().map_or_else(|| Recovery::create(&folder).map(Arc::new), Ok)?;
+        Ok(self.copy.insert(copy).clone())
+    }
+
     pub fn update(&mut self, context: &egui::Context, editor: &Editor, folder: PathBuf) -> Result<()> {
         self.seen = Some(editor.scene().clone());
         if let Some(job) = &self.job {
@@ -75,9 +89,8 @@ impl Autosave {
             return Ok(());
         }
         self.copied = Some(scene.clone());
-        let copy = self.copy.take().map_or_else(|| Recovery::create(&folder).map(Arc::new), Ok)?;
         let (copy, scene, origin, context) =
-            (self.copy.insert(copy).clone(), scene.clone(), editor.path().cloned(), context.clone());
+            (self.copy_in(folder)?, scene.clone(), editor.path().cloned(), context.clone());
         self.job = Some(Job::start(move |_| copy.write(&scene, origin.as_deref()), move || context.request_repaint()));
         Ok(())
     }

@@ -3,8 +3,8 @@
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 use super::dialogs::Dialog;
-use super::files::Action;
 use super::look::Slot;
+use super::opening::Action;
 use super::path_dialog::Purpose;
 use super::{App, guide_dialogs, icons};
 use crate::editor::{Input, Mount, ToolKind, Units};
@@ -245,7 +245,7 @@ impl App {
             }),
             (_, None) => {}
             (ExportAgain, Some(_)) => self.export_again(),
-            (ReplaceTerrain, Some(_)) => self.replace_terrain(),
+            (ReplaceTerrain, Some(_)) => self.choose_path(Purpose::Replace),
             (Picture(slot), Some(_)) => self.choose_picture(slot),
             (AddModel, Some(_)) => self.choose_model(),
             (Screenshot, Some(_)) => self.choose_screenshot(),

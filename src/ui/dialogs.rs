@@ -7,9 +7,9 @@ use eframe::egui::{self, Ui};
 
 use super::App;
 use super::export_dialog::ExportDialog;
-use super::files::{Action, Finished};
 use super::guide_dialogs::{self, Palette, Start};
 use super::import_dialog::ImportDialog;
+use super::opening::Action;
 use super::path_dialog::{PathDialog, Purpose};
 use super::terrain_dialog::TerrainDialog;
 use super::widgets::{self, Answer};
@@ -88,7 +88,7 @@ fn next(step: impl FnOnce(&mut App) + 'static) -> Next {
 }
 
 fn load(source: TerrainSource) -> Next {
-    next(|app| app.start(|progress| Ok(Finished::Opened(Project::new(source, progress)?, None))))
+    next(|app| app.start(|progress| Project::new(source, progress), |app, project| app.adopt(project, None)))
 }
 
 impl Dialog {
@@ -130,12 +130,7 @@ impl Dialog {
                 let copy = copy.clone();
                 widgets::button_row(ui, |ui| {
                     match ["Recover", "Discard", "Later"].map(|label| ui.button(label).clicked()) {
-                        [true, ..] => Answer::Yes(next(|app| {
-                            app.start(|progress| {
-                                Project::open(&copy.path(), progress)
-                                    .map(|project| Finished::Altered(project, copy.origin(), Some(copy)))
-                            })
-                        })),
+                        [true, ..] => Answer::Yes(next(|app| app.recover(copy))),
                         [_, true, _] => Answer::Yes(next(move |_| copy.discard())),
                         [.., true] => Answer::No,
                         _ => Answer::Open,

@@ -7,7 +7,6 @@ use eframe::egui::{self, Ui};
 
 use super::App;
 use super::commands::Command;
-use super::files::Finished;
 use super::path_dialog::{FileRequest, Purpose};
 use super::widgets::{fact, form};
 use crate::design::{self, FitCost};
@@ -104,22 +103,20 @@ impl App {
         let Some(editor) = &mut self.editor else { return };
         editor.commit_staged();
         let (scene, settled, pads) = (editor.scene().clone(), editor.frame().settled.clone(), editor.selected_pads());
-        self.start(move |progress| {
-            let scene = design::balance(&scene, &settled.or_rebuilt(&scene).ground, &pads, progress)?;
-            Ok(Finished::Then(Box::new(|app| {
-                app.editor.iter_mut().take(1).for_each(move |editor| editor.edit("Balance", |own| *own = scene.clone()))
-            })))
-        });
+        self.start(
+            move |progress| design::balance(&scene, &settled.or_rebuilt(&scene).ground, &pads, progress),
+            |app, scene| app.commit("Balance", scene),
+        );
     }
 
     pub(super) fn choose_table(&mut self) {
         let then = |app: &mut App, path: PathBuf| {
             let Some(editor) = &app.editor else { return };
             let (scene, settled) = (editor.scene().clone(), editor.frame().settled.clone());
-            app.start(move |progress| {
-                let exported = settled.or_rebuilt(&scene).export(&[path], Default::default(), progress)?;
-                Ok(Finished::Written("Exported", exported.lines.join("\n")))
-            });
+            app.start(
+                move |progress| settled.or_rebuilt(&scene).export(&[path], Default::default(), progress),
+                |app, exported| app.tell("Exported", exported.lines.join("\n")),
+            );
         };
         self.choose_path(Purpose::Other(FileRequest {
             title: "Export the earthworks table",

@@ -5,7 +5,7 @@ use glam::DVec2;
 
 use super::App;
 use super::commands::{Command, FILE_COMMANDS};
-use super::files::Action;
+use super::opening::Action;
 use super::path_dialog::Purpose;
 use crate::editor::{Input, ToolKind};
 use crate::formats::{self, ImportOptions};

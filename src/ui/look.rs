@@ -1,6 +1,6 @@
 //! The scene's light, water and textures, the user's own models, and screenshots.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::{self, Ui};
@@ -9,18 +9,16 @@ use glam::DVec2;
 use super::App;
 use super::commands::Command;
 use super::dialogs::Dialog;
-use super::files::Finished;
 use super::path_dialog::{FileRequest, Purpose};
 use super::widgets::{self, form, number};
+use crate::Progress;
 use crate::editor::{Editor, ToolKind};
 use crate::formats;
 use crate::lod::View;
-use crate::models::HouseType;
+use crate::models::{HouseType, Prop};
 use crate::project::{Assets, Built};
 use crate::render::{Renderer, Shot};
 use crate::scene::{Feature, Look};
-
-const PICTURES: &[&str] = &["png", "jpg", "jpeg", "tif", "tiff", "bmp"];
 
 /// The pictures that a user can supply.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +93,16 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) -> Option<Command> {
     command
 }
 
+/// Puts it in the palette under its file's name, and in the user's hand.
+fn add_model(editor: &mut Editor, prop: &Prop, path: &Path) {
+    let (stem, models) = (path.file_stem().unwrap_or_default().to_string_lossy(), &editor.scene().look.models);
+    let mut names = (1..).map(|copy| if copy == 1 { stem.to_string() } else { format!("{stem} {copy}") });
+    let name = names.find(|name| models.get(name).is_none_or(|known| known == path)).unwrap_or_default();
+    editor.settings.house = HouseType::of_model(&name, prop);
+    editor.edit("Add model", |scene| _ = scene.look.models.insert(name, path.into()));
+    editor.choose_tool(ToolKind::House);
+}
+
 impl App {
     /// Loads the look's files whenever it names others.
     pub(super) fn update_assets(&mut self) {
@@ -134,7 +142,12 @@ impl App {
             Slot::Photo => |app, path| app.use_picture(Slot::Photo, path),
         };
         let title = if slot == Slot::Photo { "Drape a photo over the ground" } else { "Choose a texture that repeats" };
-        self.choose_path(Purpose::Other(FileRequest { title, extensions: PICTURES, writes: false, then }));
+        self.choose_path(Purpose::Other(FileRequest {
+            title,
+            extensions: &formats::PICTURE_EXTENSIONS,
+            writes: false,
+            then,
+        }));
     }
 
     fn use_picture(&mut self, slot: Slot, path: PathBuf) {
@@ -146,22 +159,13 @@ impl App {
 
     pub(super) fn choose_model(&mut self) {
         let then = |app: &mut App, path: PathBuf| {
-            app.start(move |progress| {
+            let read = move |progress: &Progress| {
                 progress.begin("Reading the model", 0);
-                let (prop, path) = (formats::read_model(&path)?.0, dunce::canonicalize(&path)?);
-                Ok(Finished::Then(Box::new(move |app| {
-                    let Some(editor) = &mut app.editor else { return };
-                    let (stem, models) =
-                        (path.file_stem().unwrap_or_default().to_string_lossy(), &editor.scene().look.models);
-                    let mut names =
-                        (1..).map(|copy| if copy == 1 { stem.to_string() } else { format!("{stem} {copy}") });
-                    let name =
-                        names.find(|name| models.get(name).is_none_or(|known| *known == path)).unwrap_or_default();
-                    editor.settings.house = HouseType::of_model(&name, &prop);
-                    editor.edit("Add model", |scene| _ = scene.look.models.insert(name, path));
-                    editor.choose_tool(ToolKind::House);
-                })))
-            })
+                Ok((formats::read_model(&path)?.0, dunce::canonicalize(&path)?))
+            };
+            app.start(read, |app, (prop, path)| {
+                app.editor.iter_mut().for_each(|editor| add_model(editor, &prop, &path))
+            });
         };
         self.choose_path(Purpose::Other(FileRequest {
             title: "Add a model of a building",
@@ -180,12 +184,13 @@ impl App {
             let shot = Shot { view, style: app.viewport.style(editor), max_error_px: editor.max_error_px };
             let (built, assets, gpu): (Built, _, _) =
                 (editor.frame().shown.clone(), editor.assets.clone(), app.viewport.gpu().clone());
-            app.start(move |progress| {
+            let draw = move |progress: &Progress| {
                 let mut renderer = Renderer::new(gpu);
                 renderer.use_assets(&assets);
                 shot.save(&path, &built, &mut renderer, progress)?;
-                Ok(Finished::Written("Saved", format!("{}: {} x {} pixels", path.display(), size_px.x, size_px.y)))
-            });
+                Ok(format!("{}: {} x {} pixels", path.display(), size_px.x, size_px.y))
+            };
+            app.start(draw, |app, text| app.tell("Saved", text));
         };
         self.choose_path(Purpose::Other(FileRequest {
             title: "Save a screenshot",

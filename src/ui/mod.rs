@@ -13,7 +13,9 @@ mod icons;
 mod import_dialog;
 mod input;
 mod inspector;
+mod jobs;
 mod look;
+mod opening;
 mod outliner;
 mod overlay;
 mod palette;
@@ -26,7 +28,7 @@ mod viewport;
 mod widgets;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use eframe::egui;
 
@@ -36,7 +38,7 @@ use crate::render::Gpu;
 use crate::scene::Look;
 use crate::{Error, Result};
 use dialogs::Dialog;
-use files::{Action, Finished};
+use opening::Action;
 use preferences::Preferences;
 use viewport::Viewport;
 
@@ -49,6 +51,8 @@ pub struct Launch {
     pub memory: Option<PathBuf>,
     /// Whether to offer the desktop's own file dialogs, beside typing a path.
     pub system_dialogs: bool,
+    /// Set if the window had to close because its graphics device was lost, to the reason.
+    pub device_loss: Arc<OnceLock<String>>,
 }
 
 pub struct App {
@@ -67,7 +71,7 @@ pub struct App {
     dialog: Option<Dialog>,
     /// Shown once nothing else is going on.
     queued: Option<Dialog>,
-    job: Option<Job<Finished>>,
+    job: Option<Job<jobs::Sequel>>,
     /// What to do once the scene has been saved.
     after_saving: Option<Action>,
     /// The outcome of the last operation, for the status bar.
@@ -80,8 +84,13 @@ pub fn run(file: Option<PathBuf>) -> Result<()> {
     if let Some(path) = &file {
         std::fs::metadata(path).map_err(|cause| Error::file(path, cause))?;
     }
-    let launch =
-        Launch { file, memory: dirs::config_dir().map(|folder| folder.join("hilltown")), system_dialogs: true };
+    let device_loss = Arc::<OnceLock<String>>::default();
+    let launch = Launch {
+        device_loss: device_loss.clone(),
+        file,
+        memory: dirs::config_dir().map(|folder| folder.join("hilltown")),
+        system_dialogs: true,
+    };
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).map_err(Error::invalid)?;
     let viewport = egui::ViewportBuilder::default()
         .with_icon(icon)
@@ -99,13 +108,23 @@ pub fn run(file: Option<PathBuf>) -> Result<()> {
                 Gpu::ADVICE
             ))
         },
-    )
+    )?;
+    device_loss.get().map_or(Ok(()), |reason| {
+        Err(Error::invalid(format!(
+            "the graphics device was lost ({reason}); start Hilltown again, and it will offer any unsaved work back"
+        )))
+    })
 }
 
 impl App {
     pub fn new(creation: &eframe::CreationContext, launch: Launch) -> Result<Self> {
         let state =
             creation.wgpu_render_state.clone().ok_or_else(|| Error::invalid("the window has no graphics device"))?;
+        let (loss, context) = (launch.device_loss.clone(), creation.egui_ctx.clone());
+        state.device.set_device_lost_callback(move |kind, reason| {
+            _ = loss.set(format!("{kind:?}: {reason}"));
+            context.request_repaint();
+        });
         creation.egui_ctx.all_styles_mut(|style| {
             style.spacing.button_padding = egui::vec2(8.0, 3.0);
             style.spacing.interact_size.y = 21.0;
@@ -152,6 +171,10 @@ impl App {
             || self.editor.as_ref().is_some_and(|editor| !editor.live().is_idle() || editor.is_planning())
     }
 
+    pub fn gpu(&self) -> &Gpu {
+        self.viewport.gpu()
+    }
+
     /// Where the 3D view is in the window.
     pub fn viewport_rect(&self) -> egui::Rect {
         self.viewport.rect
@@ -160,6 +183,15 @@ impl App {
     /// Where the selected road's points are in the profile plot.
     pub fn profile_handles(&self) -> &[egui::Pos2] {
         &self.plot.handles
+    }
+
+    fn rescue_work(&mut self) {
+        if let Some((editor, folder)) = self.editor.as_ref().zip(self.recovery_folder()).filter(|_| !self.is_closing)
+            && let Err(error) = self.autosave.rescue(editor, folder)
+        {
+            eprintln!("hilltown: unsaved work could not be kept: {error}");
+        }
+        self.is_closing = true;
     }
 
     fn recovery_folder(&self) -> Option<PathBuf> {
@@ -241,9 +273,21 @@ impl App {
     }
 }
 
+impl Drop for App {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.rescue_work();
+        }
+    }
+}
+
 impl eframe::App for App {
     // Unlike `ui`, this also runs while the window is minimised, from where it can be closed too.
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        if self.launch.device_loss.get().is_some() {
+            self.rescue_work();
+            return context.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
         self.collect_job();
         if let Some((editor, folder)) = self.editor.as_ref().zip(self.recovery_folder()).filter(|_| !self.is_closing)
             && let Err(error) = self.autosave.update(context, editor, folder)
@@ -259,6 +303,9 @@ impl eframe::App for App {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        if self.launch.device_loss.get().is_some() {
+            return;
+        }
         let is_blocked = self.dialog.is_some() || self.job.is_some();
         self.context.set_theme(if self.preferences.is_light { egui::Theme::Light } else { egui::Theme::Dark });
         widgets::use_units(&self.context, self.preferences.units);

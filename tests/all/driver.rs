@@ -17,7 +17,7 @@ pub struct Window(pub Harness<'static, App>);
 impl Window {
     pub fn open(file: Option<&Path>, memory: &Path) -> Self {
         let launch =
-            Launch { file: file.map(Path::to_owned), memory: Some(memory.join("memory")), system_dialogs: false };
+            Launch { file: file.map(Path::to_owned), memory: Some(memory.join("memory")), ..Launch::default() };
         let mut window = Self(
             Harness::builder()
                 .with_size([1280.0, 720.0])

@@ -8,13 +8,17 @@ mod earthworks;
 mod editing;
 mod engines;
 mod exporting;
+mod faults;
 #[cfg(feature = "gui")]
 mod file_dialogs;
 mod grids;
 mod importing;
 #[cfg(feature = "gui")]
 mod looks;
+mod manual;
 mod modelling;
+#[cfg(feature = "gui")]
+mod monkey;
 mod promises;
 #[cfg(feature = "gui")]
 mod rendering;

@@ -40,6 +40,34 @@ fn format_version_1_opens_whole() {
     assert_eq!(Scene::from_ron(&built.scene.to_ron(folder.path()).unwrap(), folder.path()).unwrap(), built.scene);
 }
 
+/// Each fixture is as the program of its day could save it, and holds every field that it had.
+#[test]
+fn no_earlier_scene_loses_a_value_when_it_is_opened_and_saved() {
+    let values = |text: &str| {
+        let lines = text.lines().filter(|line| !line.starts_with("//") && !line.contains("version:"));
+        lines
+            .flat_map(|line| line.split(|c: char| c.is_whitespace() || "(),[]{}".contains(c)))
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    let fixtures: Vec<_> = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().unwrap() == "ron")
+        .collect();
+    assert!(fixtures.len() >= 3);
+    for path in fixtures {
+        let old = fs::read_to_string(&path).unwrap();
+        let mut saved = values(&Scene::from_ron(&old, Path::new("")).unwrap().to_ron(Path::new("")).unwrap());
+        for value in values(&old) {
+            saved.swap_remove(
+                saved.iter().position(|kept| *kept == value).unwrap_or_else(|| panic!("{path:?} loses {value}")),
+            );
+        }
+    }
+}
+
 #[test]
 fn generated_terrains_keep_their_shape() {
     let heights = |terrain: &str| {

@@ -278,3 +278,63 @@ fn a_model_is_added_placed_and_packed_and_a_screenshot_has_its_own_size() {
     fs::remove_dir_all(model.parent().unwrap()).unwrap();
     assert_eq!(Window::open(Some(&path("packed/copy.ron")), folder).editor().assets.models.len(), 1);
 }
+
+#[test]
+fn two_editors_on_one_file_lose_neither_ones_work() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, path) = (folder.path(), folder.path().join("town.ron"));
+    fs::write(&path, "Scene(version: 2, terrain: Flat(size: (240.0, 240.0), cell_size: 4.0, height: 0.0))").unwrap();
+    let mut windows = [0, 1].map(|_| Window::open(Some(&path), folder));
+    for (window, x) in windows.iter_mut().zip([80.0, 160.0]) {
+        window.click("House");
+        window.click_ground(dvec2(x, 120.0));
+        window.keys(Modifiers::COMMAND, Key::S);
+    }
+    assert_eq!(
+        windows.each_ref().map(|window| window.0.query_by_label("The file had changed").is_some()),
+        [false, true]
+    );
+    let on_disk = ["town.ron.1.bak", "town.ron"].map(|name| hilltown::project::read_scene(&folder.join(name)).unwrap());
+    assert_eq!(on_disk, windows.each_ref().map(|window| window.editor().scene().clone()));
+    windows[1].click("OK");
+    windows[1].click_ground(dvec2(120.0, 60.0));
+    windows[1].keys(Modifiers::COMMAND, Key::S);
+    assert!(!folder.join("town.ron.2.bak").exists(), "its own last save is no one else's work");
+}
+
+#[test]
+fn a_lost_device_or_a_panic_in_the_window_keeps_the_last_edit() {
+    for loses_device in [true, false] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut window = Window::open(Some(&write_dem(folder.path(), 4.0)), folder.path());
+        window.click("House");
+        window.click_ground(dvec2(120.0, 120.0));
+        // This edit is too fresh for the autosave.
+        window.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        window.0.key_press(Key::ArrowUp);
+        window.0.step();
+        let unsaved = window.editor().scene().clone();
+        assert_eq!(window.editor().history().undo_name(), Some("Nudge house"));
+        if loses_device {
+            let gpu = window.0.state().gpu().clone();
+            gpu.device.destroy();
+            _ = gpu.wait();
+            window.0.step();
+            assert!(
+                window.0.output().viewport_output[&egui::ViewportId::ROOT]
+                    .commands
+                    .contains(&egui::ViewportCommand::Close)
+            );
+            drop(window);
+        } else {
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(move || {
+                let _held = window;
+                panic!("a test's own")
+            }))
+            .unwrap_err();
+        }
+        let mut window = Window::open(None, folder.path());
+        window.click("Recover");
+        assert_eq!(window.editor().scene(), &unsaved);
+    }
+}

@@ -29,14 +29,22 @@ pub fn read(path: &Path) -> Result<(Vec<PropPart>, Vec<PathBuf>)> {
     let of_buffers = document
         .buffers()
         .filter_map(|buffer| if let buffer::Source::Uri(uri) = buffer.source() { Some(uri) } else { None });
-    let names = of_images.chain(of_buffers).filter(|uri| !uri.starts_with("data:"));
-    let companions: Vec<PathBuf> = names.map(|uri| folder.join(uri.replace("%20", " "))).collect();
-    let buffers = gltf::import_buffers(&document, Some(folder), blob);
-    let lacking = |cause| match companions.iter().find(|file| !file.is_file()) {
-        Some(file) => Error::invalid(format!("needs {}, which is missing", file.display())),
-        None => unreadable(cause),
+    let names = of_images.chain(of_buffers.clone()).filter(|uri| !uri.starts_with("data:"));
+    let located = |uri: &str| folder.join(&*urlencoding::decode(uri).unwrap_or(uri.into()));
+    let mut companions: Vec<PathBuf> = names.map(located).collect();
+    // The library would read whatever a name leads to, a device without end too.
+    let check = |uri: &str| {
+        ensure!(
+            uri.starts_with("data:") || located(uri).is_file(),
+            "needs {}, which is missing",
+            located(uri).display()
+        );
+        Ok(())
     };
-    let buffers = buffers.map_err(lacking)?;
+    of_buffers.clone().try_for_each(check)?;
+    companions.retain(|file| file.is_file());
+    let buffers = gltf::import_buffers(&document, Some(folder), blob).map_err(unreadable)?;
+
     let scene = document.default_scene().or(document.scenes().next()).ok_or_else(|| unreadable("it has no scene"))?;
     let mut open: Vec<(Node, Mat4)> = scene.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
     // One part for each texture, as each part is one draw call.
@@ -51,9 +59,12 @@ pub fn read(path: &Path) -> Result<(Vec<PropPart>, Vec<PathBuf>)> {
             let has_holes = primitive.material().alpha_mode() != gltf::material::AlphaMode::Opaque;
             let place = *places.entry(image.as_ref().map(|image| (image.index(), has_holes))).or_insert(parts.len());
             if place == parts.len() {
+                if let Some(Source::Uri { uri, .. }) = image.as_ref().map(gltf::Image::source) {
+                    check(uri)?;
+                }
                 let data = image.map(|image| gltf::image::Data::from_source(image.source(), Some(folder), &buffers));
                 parts.push(PropPart {
-                    texture: data.transpose().map_err(lacking)?.map(|data| rgba(data, has_holes)),
+                    texture: data.transpose().map_err(unreadable)?.map(|data| rgba(data, has_holes)),
                     ..PropPart::default()
                 });
             }

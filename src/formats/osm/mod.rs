@@ -5,6 +5,7 @@
 
 mod multipolygons;
 mod pbf;
+mod shapes;
 mod xml;
 
 use std::path::Path;
@@ -17,10 +18,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Import;
 use super::import::Outcome;
-use super::tags::{Geometry, Tags, road_class};
+use super::tags::Tags;
 use crate::error::ensure;
 use crate::geom::Rect;
-use crate::scene::RoadClass;
 use crate::terrain::{Crs, Transform};
 use crate::{Error, Progress, Result};
 
@@ -92,10 +92,9 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
         let all = all.into_inner().map_err(Error::invalid)?;
         ensure!(!all.is_empty(), "holds no nodes");
         let [file, terrain] = [all, lonlat_of(import.extent)].map(Rect::sides);
-        ensure!(
-            false,
+        return Err(Error::invalid(format!(
             "misses the terrain: it lies at {file:.4?} and the terrain at {terrain:.4?} (west, south, east, north, in degrees)"
-        );
+        )));
     }
     let far_ways = AtomicUsize::new(0);
     let mut ways = extract.scan(Kind::Way, progress, |way| {
@@ -135,7 +134,7 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
     }
 
     let repeats = multipolygons::settle(&mut relations, &ways, &outlines, &nodes);
-    let builder = Builder { import, nodes, transform: Transform::new(Some(Crs::WGS84), import.crs)? };
+    let builder = shapes::Builder { import, nodes, transform: Transform::new(Some(Crs::WGS84), import.crs)? };
     let outcomes = |way: &Group| {
         if repeats.contains(&way.id) {
             vec![Outcome::LeftOut("building: its multipolygon is taken instead".into())]
@@ -153,82 +152,4 @@ pub fn read(path: &Path, import: &mut Import, progress: &Progress) -> Result<()>
         import.record(outcome, || format!("{kind} {id}"));
     }
     Ok(())
-}
-
-struct Builder<'a> {
-    import: &'a Import,
-    nodes: FxHashMap<Id, DVec2>,
-    transform: Transform,
-}
-
-impl Builder<'_> {
-    fn way(&self, way: &Group) -> Vec<Outcome> {
-        let Some(highway) = way.tags.word("highway").filter(|_| way.tags.word("building").is_none()) else {
-            return vec![self.building(&way.tags, Some(&[&way.members]))];
-        };
-        let cause = match road_class(&highway) {
-            None => format!("highway={highway} is not a road in use"),
-            Some(RoadClass::Path) if !self.import.options.paths => "a path, and paths were not asked for".into(),
-            Some(_) if way.tags.word("area").is_some() => "an area, not a centreline".into(),
-            Some(_) => {
-                // An extract that was cut at its border lacks some nodes; the runs between them are still good.
-                let runs = way.members.split(|id| !self.nodes.contains_key(id)).filter(|run| run.len() > 1);
-                let outcomes = runs.map(|run| {
-                    let mut outcome = self.import.judge(
-                        &way.tags,
-                        Geometry::Line(run.iter().map(|id| self.nodes[id]).collect()),
-                        &self.transform,
-                    );
-                    if let Outcome::Taken(_, repairs) = &mut outcome {
-                        repairs.extend(
-                            (run.len() < way.members.len()).then(|| "road: cut where the file lacks its nodes".into()),
-                        );
-                    }
-                    outcome
-                });
-                let outcomes: Vec<Outcome> = outcomes.collect();
-                if !outcomes.is_empty() {
-                    return outcomes;
-                }
-                "the file has fewer than two of its nodes".into()
-            }
-        };
-        vec![Outcome::LeftOut(format!("road: {cause}"))]
-    }
-
-    fn building(&self, tags: &Tags, ways: Option<&[&Vec<Id>]>) -> Outcome {
-        let rings = || {
-            if tags.word("location").as_deref() == Some("underground") {
-                return Err("it is underground");
-            }
-            let rings =
-                join_rings(ways.ok_or("the file lacks some of its ways")?).ok_or("its outline is not closed")?;
-            let placed =
-                rings.iter().map(|ring| ring.iter().map(|id| self.nodes.get(id).copied()).collect::<Option<Vec<_>>>());
-            placed.collect::<Option<Vec<_>>>().ok_or("the file lacks some of its nodes")
-        };
-        match rings() {
-            Ok(rings) => self.import.judge(tags, Geometry::Rings(rings), &self.transform),
-            Err(cause) => Outcome::LeftOut(format!("building: {cause}")),
-        }
-    }
-}
-
-/// Joins ways end to end, in either direction, until each ring closes. Roles are not needed: a ring
-/// inside another is a hole.
-fn join_rings(ways: &[&Vec<Id>]) -> Option<Vec<Vec<Id>>> {
-    let mut open: Vec<&Vec<Id>> = ways.iter().copied().filter(|way| way.len() > 1).collect();
-    // A way that is listed twice would cancel itself.
-    open.sort_unstable();
-    open.dedup();
-    let mut rings = Vec::new();
-    while let Some(mut ring) = open.pop().cloned() {
-        while ring.first() != ring.last() {
-            let next =
-                open.swap_remove(open.iter().position(|way| way.first() == ring.last() || way.last() == ring.last())?);
-            if next.first() == ring.last() { ring.extend(&next[1..]) } else { ring.extend(next.iter().rev().skip(1)) }
-        }
-        rings.push(ring);
-    }
-    Some(rings)
 }

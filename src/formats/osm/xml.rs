@@ -1,7 +1,7 @@
 //! Scans an OpenStreetMap XML file, plain or compressed with gzip or bzip2.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -16,6 +16,10 @@ use crate::{Error, Progress, Result};
 
 /// No tag or run of text in a map is anywhere near this long; an archive that unpacks without end has one.
 const MAX_EVENT_BYTES: u64 = 16 << 20;
+
+/// Real maps pack to between a tenth and a twentieth of their size.
+const MAX_PACKING: u64 = 100;
+const MAX_DEPTH: i32 = 32;
 
 /// The element being read.
 struct Open {
@@ -32,10 +36,10 @@ pub(super) fn scan<T>(
     pick: impl Fn(Element) -> Option<T>,
 ) -> Result<Vec<T>> {
     let file = File::open(path)?;
-    let bytes: Box<dyn Read> = match extension(path).as_str() {
-        "gz" => Box::new(flate2::read::MultiGzDecoder::new(file)),
-        "bz2" => Box::new(bzip2::read::MultiBzDecoder::new(file)),
-        _ => Box::new(file),
+    let bytes: Box<dyn Read + '_> = match extension(path).as_str() {
+        "gz" => Box::new(flate2::read::MultiGzDecoder::new(&file)),
+        "bz2" => Box::new(bzip2::read::MultiBzDecoder::new(&file)),
+        _ => Box::new(&file),
     };
     let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(1 << 16, decoded(bytes)).take(0));
     let wanted = match kind {
@@ -45,14 +49,24 @@ pub(super) fn scan<T>(
     };
     progress.begin("Reading the map", 0);
     let (mut picked, mut buffer, mut open) = (Vec::new(), Vec::new(), None::<Open>);
+    let (mut depth, mut next_check) = (0, MAX_EVENT_BYTES);
     loop {
         buffer.clear();
         reader.get_mut().set_limit(MAX_EVENT_BYTES);
         let position = reader.buffer_position();
+        if position > next_check {
+            next_check += MAX_EVENT_BYTES;
+            ensure!(
+                position < (&file).stream_position()? * MAX_PACKING,
+                "unpacks to over {MAX_PACKING} times its size, which no map does"
+            );
+        }
         let broken = |cause: &dyn std::fmt::Display| {
             Error::invalid(format!("is not OpenStreetMap XML: after byte {position}: {cause}"))
         };
         let event = reader.read_event_into(&mut buffer).map_err(|cause| broken(&cause))?;
+        depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
+        ensure!(depth <= MAX_DEPTH, "is not OpenStreetMap XML: its elements are nested over {MAX_DEPTH} deep");
         if let Event::Start(tag) | Event::Empty(tag) = &event {
             match &mut open {
                 None if tag.name().0.eq_ignore_ascii_case(wanted) => {

@@ -5,8 +5,9 @@ use rayon::prelude::*;
 
 use super::{Notation, fault, fields, lines, pieces};
 use crate::error::ensure;
+use crate::formats::DemFile;
 use crate::formats::engine::tidy;
-use crate::formats::{DemFile, zeroed};
+use crate::memory;
 use crate::scene::HeightUnit;
 use crate::terrain::Grid;
 use crate::{Error, Result};
@@ -115,8 +116,7 @@ pub fn read(text: &str) -> Result<DemFile> {
     let scattered = "its points do not lie on a regular grid; make a DEM of them first, with gdal_grid for one";
     ensure!(size.element_product() <= 50.0 * count as f64, "{scattered}");
     Grid::check_size(size)?;
-    let mut heights: Vec<f32> = zeroed(size.element_product() as usize)?;
-    heights.fill(f32::NAN);
+    let mut heights = memory::filled(size.element_product() as usize, f32::NAN)?;
     for &(at, z) in points() {
         let node = (at - origin) / cell_size;
         ensure!(node.abs_diff_eq(node.round(), 0.1), "{scattered}");

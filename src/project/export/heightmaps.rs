@@ -142,7 +142,7 @@ impl Exporter<'_> {
     fn write_with_sidecar(&mut self, format: ExportFormat, path: &Path, staged: &StagedFile) -> Result<String> {
         let (grid, preset, file, width) = (self.grid, self.options.preset, staged.file(), self.grid.nodes.x as usize);
         if self.heightmaps.heights.is_empty() {
-            let (mut heights, mut filled) = (formats::zeroed(grid.count())?, 0);
+            let (mut heights, mut filled) = (crate::memory::zeroed(grid.count())?, 0);
             self.read_bands(false, |band| {
                 heights[filled..][..band.len()].copy_from_slice(band);
                 filled += band.len();
