@@ -6,7 +6,7 @@
 use glam::{DVec2, DVec3};
 
 use super::outline::positive_part;
-use super::plane::Segment;
+use super::plane::{Segment, winds_round};
 use super::{Outline, Ring, ring_edges};
 
 const OVERSHOOT_M: f64 = 0.002;
@@ -110,6 +110,11 @@ impl Skeleton {
         for steps_left in (0..MAX_STEPS).rev() {
             let fronts: Vec<Vec<Corner>> = rings.iter().map(|ring| corners(ring, gables)).collect();
             let (low, step) = (skeleton.run_m, next_event(&fronts).min(max_run_m - skeleton.run_m));
+            // Where the rings overlap, a sharp corner can miss its event and shoot off. A step of nothing untangles them.
+            let escapes = |corner: &Corner| {
+                corner.velocity.length() > 3.0 && !winds_round(&rings, corner.at + corner.velocity * step * 0.9)
+            };
+            let step = if fronts.iter().flatten().any(escapes) { 0.0 } else { step };
             skeleton.run_m += step + OVERSHOOT_M;
             let moved = |corner: &Corner| {
                 corner.at + corner.velocity * step + corner.velocity.clamp_length_max(3.0) * OVERSHOOT_M

@@ -347,8 +347,8 @@ fn a_large_town_arrives_whole_after_its_terrain() {
 
 #[test]
 fn a_design_is_built_only_when_it_is_confirmed_and_a_steep_road_is_rerouted_from_its_problem() {
-    let mut project = project(2.0, |at| 0.25 * (at.y - 70.0).clamp(0.0, 100.0));
-    let id = project.scene.add(road(&[(120.0, 50.0), (120.0, 190.0)]));
+    let mut project = project(2.0, |at| 0.3 * (at.y - 70.0).clamp(0.0, 100.0));
+    let id = project.scene.add(road(&[(120.0, 60.0), (120.0, 180.0)]));
     let mut editor = Editor::new(project, None, dvec2(800.0, 600.0), || {});
     editor.finish_building();
     let problem = editor.frame().settled.ground.surfaces.problems()[0].clone();

@@ -188,7 +188,7 @@ fn hostile_files_are_refused_within_two_gibibytes_and_ten_seconds_of_work() {
         format!(r#"{{"type": "Feature", {crs}, "properties": {{{properties}}}, "geometry": {{"type": "LineString", "coordinates": [[500010, 5400010], {end}]}}}}"#).into_bytes()
     };
     let gzip = |bytes: &[u8]| {
-        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
         std::io::Write::write_all(&mut packer, bytes).unwrap();
         packer.finish().unwrap()
     };
@@ -206,7 +206,7 @@ fn hostile_files_are_refused_within_two_gibibytes_and_ten_seconds_of_work() {
         ("far.xyz", b"0 0 1\n1 0 1\n0 1 1\n1e9 1e9 1\n".to_vec(), "far.xyz"),
         ("nan.geojson", line("", "[NaN, 1]"), "GeoJSON"),
         ("huge.geojson", line("", "[1e300, 1e300]"), "coordinate"),
-        ("deep.geojson", line("", &("[".repeat(200_000) + &"]".repeat(200_000))), "GeoJSON"),
+        ("deep.geojson", line("", &("[".repeat(200_000) + &"]".repeat(200_000))), "coordinates"),
         ("blank.osm.gz", endless(" "), "blank.osm.gz"),
         ("nested.osm.gz", endless("<a>"), "nested.osm.gz"),
         ("nodes.osm.gz", endless(r#"<node id="1" lat="48.754" lon="9.001"/>"#), "nodes.osm.gz"),

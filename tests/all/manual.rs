@@ -12,8 +12,10 @@ use crate::support::*;
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let docs =
-        fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let docs = fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     docs.chain([root.join("README.md"), root.join("CHANGELOG.md")])
         .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
         .collect()

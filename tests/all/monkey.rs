@@ -9,8 +9,17 @@ use crate::support::*;
 
 const ACTIONS: usize = 500;
 
+/// Mostly on the ground or on a feature's point, where something happens.
 fn somewhere(window: &Window, random: &mut Rng) -> egui::Pos2 {
-    window.0.state().viewport_rect().lerp_inside(egui::vec2(random.f32(), random.f32()) * 0.8 + egui::vec2(0.1, 0.1))
+    let (editor, view) = (window.editor(), window.0.state().viewport_rect());
+    let points = editor.scene().features().into_iter().flat_map(|(_, feature)| feature.points());
+    let anywhere = glam::dvec2(random.f64(), random.f64()) * SIDE_M;
+    let place = random.choice(points.collect::<Vec<_>>()).filter(|_| random.bool()).unwrap_or(anywhere);
+    let pixel = editor.camera.view().pixel(place.extend(editor.frame().settled.ground.height(place)));
+    let aimed = pixel.map(|pixel| view.min + egui::vec2(pixel.x as f32, pixel.y as f32));
+    aimed
+        .filter(|&at| view.contains(at) && random.u8(..8) > 0)
+        .unwrap_or(view.lerp_inside(egui::vec2(random.f32(), random.f32())))
 }
 
 fn act(window: &mut Window, random: &mut Rng) {
@@ -71,10 +80,11 @@ fn random_actions_never_panic_and_undoing_them_all_restores_the_scene() {
         let mut window = Window::open(Some(&folder.path().join("town.ron")), folder.path());
         window.0.set_size(egui::vec2(800.0, 500.0));
         window.settle();
-        let mut most_steps = 0;
+        let mut changes = 0;
         for action in 0..ACTIONS {
+            let before = window.editor().scene().clone();
             act(&mut window, &mut random);
-            most_steps = most_steps.max(window.editor().history().steps().1);
+            changes += usize::from(*window.editor().scene() != before);
             assert_eq!(window.editor().live().fault(), None, "seed {seed}, action {action}");
             let refusal = window.editor().proposal().and_then(|proposal| Some(proposal.as_ref().err()?.to_string()));
             assert!(
@@ -88,6 +98,7 @@ fn random_actions_never_panic_and_undoing_them_all_restores_the_scene() {
             window.0.key_press_modifiers(Modifiers::COMMAND, Key::Z);
         }
         window.settle();
-        assert!(most_steps > 10 && *window.editor().scene() == project.scene, "seed {seed}, after {most_steps} steps");
+        assert!(changes > 10, "seed {seed}: only {changes} actions changed the scene");
+        assert!(*window.editor().scene() == project.scene, "seed {seed}");
     }
 }

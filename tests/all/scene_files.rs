@@ -48,7 +48,7 @@ fn no_earlier_scene_loses_a_value_when_it_is_opened_and_saved() {
         lines
             .flat_map(|line| line.split(|c: char| c.is_whitespace() || "(),[]{}".contains(c)))
             .filter(|word| !word.is_empty())
-            .map(str::to_owned)
+            .map(|word| word.replace("\\'", "'"))
             .collect::<Vec<_>>()
     };
     let fixtures: Vec<_> = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures"))

@@ -27,6 +27,12 @@ use crate::{Error, Progress, Result};
 /// A way that crosses the terrain is found if one of its nodes is this near.
 const MARGIN_M: f64 = 500.0;
 
+/// A city of 100,000 buildings has about a million nodes.
+fn check_kept(count: usize) -> Result<()> {
+    ensure!(count <= 30_000_000, "has over 30 million nodes or ways on the terrain; crop the terrain (--bounds)");
+    Ok(())
+}
+
 type Id = i64;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -46,6 +46,7 @@ impl<'a> Extract<'a> {
             for (index, (kinds, items)) in blocks.collect::<osmpbf::Result<Vec<_>>>().map_err(unreadable)? {
                 self.contents.extend((index == self.contents.len()).then_some(kinds));
                 picked.extend(items);
+                super::check_kept(picked.len())?;
             }
         }
     }

@@ -87,6 +87,7 @@ pub(super) fn scan<T>(
         }
         if let Some(Open { id, lonlat, members, tags }) = open.take_if(|_| closed.eq_ignore_ascii_case(wanted)) {
             picked.extend(pick(Element { id, lonlat, members: &members, tags: &|| tags.clone() }));
+            super::check_kept(picked.len())?;
         }
         progress.advance(0)?;
     }

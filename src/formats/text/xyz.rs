@@ -58,7 +58,7 @@ fn axis(mut values: Vec<f64>) -> (f64, f64, f64) {
     values.dedup();
     values.par_sort_unstable_by(f64::total_cmp);
     let (first, length) = (values[0], values[values.len() - 1] - values[0]);
-    values.dedup_by(|next, kept| *next - *kept <= length * 1e-7);
+    values.dedup_by(|next, kept| *next - *kept <= (length * 1e-7).min(1e-3));
     let gaps = || values.array_windows().map(|[a, b]| b - a);
     // Counting gap by gap keeps the rounding of the coordinates from adding up.
     let least = gaps().fold(f64::INFINITY, f64::min);
