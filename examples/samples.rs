@@ -214,13 +214,14 @@ fn mountain_pass() -> Result<Town> {
     let [south, north] = [dvec2(1080.0, 1120.0), dvec2(1050.0, 1620.0)].map(|near| town.contour(180.0, near, 1)[0]);
     let approach = town.route(pass("Lake Road"), vec![dvec2(1330.0, 560.0), east])?;
     let hairpins = points(&[
-        (1060.0, 880.0),
-        (935.0, 900.0),
+        (885.0, 812.0),
+        (1060.0, 895.0),
+        (935.0, 925.0),
         (1060.0, 990.0),
         (930.0, 1010.0),
         (1090.0, 1070.0),
         (985.0, 1095.0),
-        (south.x - 14.0, south.y - 22.0),
+        (south.x - 28.0, south.y - 8.0),
     ]);
     let climb = town.route(pass("Pass Road"), [&[west][..], &hairpins, &[south]].concat())?;
     town.route(pass("North Side"), vec![north, dvec2(650.0, 1720.0)])?;

@@ -28,7 +28,11 @@ impl Solid {
     }
 
     fn add(&mut self, corners: [Vec3; 3]) {
-        let face @ [a, b, c] = corners.map(|corner| self.vertex(corner));
+        let face = corners.map(|corner| self.vertex(corner));
+        self.add_face(face);
+    }
+
+    fn add_face(&mut self, face @ [a, b, c]: [u32; 3]) {
         self.faces.extend((a != b && b != c && c != a).then_some(face));
     }
 
@@ -78,10 +82,13 @@ pub fn write(mut file: &File, ground: &Mesh, origin: DVec2) -> Result<(f64, usiz
         - (extent.size().max_element() / 100.0).max(1.0))
     .floor();
     let mut solid = Solid::default();
-    ground.faces.iter().for_each(|face| solid.add(face.corners.map(local)));
+    let numbers: Vec<u32> = (0..ground.vertices.len() as u32).map(|vertex| solid.vertex(local(vertex))).collect();
+    ground.faces.iter().for_each(|face| solid.add_face(face.corners.map(|corner| numbers[corner as usize])));
 
     // A wall that runs out at the rim leaves several vertices over one place, which the side must all use.
-    let rim: Vec<[Vec3; 2]> = open_edges(ground.faces.iter()).into_iter().map(|edge| edge.map(local)).collect();
+    let is_outer = |vertex: &u32| !extent.grown(-1e-3).contains(ground.vertices[*vertex as usize].truncate());
+    let edges = open_edges(ground.faces.iter().filter(|face| face.corners.iter().any(is_outer))).into_iter();
+    let rim: Vec<[Vec3; 2]> = edges.filter(|edge| edge.iter().all(is_outer)).map(|edge| edge.map(local)).collect();
     let place = |at: Vec3| (at.truncate() + 0.0).to_array().map(f32::to_bits);
     let mut levels: FxHashMap<[u32; 2], Vec<f32>> = FxHashMap::default();
     rim.iter().for_each(|&[at, _]| levels.entry(place(at)).or_insert_with(|| vec![bottom as f32]).push(at.z));

@@ -94,6 +94,7 @@ impl DrawMesh {
     /// In the middle bay of the first wall that a few steps reach, or else of the one with the highest ground.
     fn add_door(&mut self, outline: &Outline, dress: &Dress, base: f64, storey_m: f64, ground: &Ground) {
         const CLIMBABLE_M: f64 = 1.6;
+        const MOST_STEPS: u32 = 12;
         let places = outline.edges().filter(|&edge| bays(edge) > 0.0).take(12).map(|edge @ [a, b]| {
             let (bay, along) = ((b - a) / bays(edge), (b - a).normalize());
             let middle = a + bay * ((bays(edge) / 2.0).floor() + 0.5);
@@ -108,10 +109,14 @@ impl DrawMesh {
         self.wall(span(bay_m * 0.31, 0.015), base + storey_m * 0.24, base + storey_m * 0.8, dress.blank);
         let door = self.wall(span(0.6, 0.04), base, base + (storey_m - 0.1).min(2.2), dress.door);
         fit_texture(door, 1.0, 1.0);
-        for step in (0..(drop / STEP_M).ceil() as u32).filter(|_| drop < CLIMBABLE_M).map(f64::from) {
+        for step in (0..MOST_STEPS).filter(|_| drop < CLIMBABLE_M).map(f64::from) {
             let ([a, b], [c, d]) =
                 (span(0.8, 0.8 + 0.27 * step), span(0.8, if step == 0.0 { 0.0 } else { 0.53 + 0.27 * step }));
-            self.block([a, b, d, c], base - drop - 1.0, base - step * STEP_M - 0.02, (Material::Concrete, WHITE));
+            let (tread, under) = (base - step * STEP_M - 0.02, ground.height(a.midpoint(b)));
+            if tread < under || ground.face_at(a.midpoint(b)).is_paved() {
+                break;
+            }
+            self.block([a, b, d, c], under - 0.8, tread, (Material::Concrete, WHITE));
         }
     }
 }

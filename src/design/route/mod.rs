@@ -131,7 +131,7 @@ fn route(
             // A deeper cut may find a way, but after that a gentler grade will not.
             Err(_) if !failure.is_empty() => break,
             Err(stop) if share < TRIES[0].0 => {
-                return Err(why_not([stops[stop - 1], stops[stop]], &site, &limits, grade));
+                return Err(why_not(&stops, stop, &site, &limits, grade));
             }
             Err(_) => continue,
         };
@@ -215,19 +215,22 @@ fn check_stops(stops: &[DVec3], ground: &Ground, step_m: f64) -> Result<()> {
     Ok(())
 }
 
-fn why_not([from, to]: [DVec3; 2], site: &Site, limits: &Limits, grade: f64) -> Error {
+/// `stop` is the first that cannot be reached.
+fn why_not(stops: &[DVec3], stop: usize, site: &Site, limits: &Limits, grade: f64) -> Error {
+    let (from, to) = (stops[stop - 1], stops[stop]);
+    let leg = if stops.len() > 2 { format!(" from point {stop} to point {}", stop + 1) } else { String::new() };
     let covers: Vec<Cover> = (0..=400).map(|i| site.at(from.lerp(to, f64::from(i) / 400.0).truncate()).0).collect();
     let climb = (to.z - from.z).abs();
     Error::invalid(match () {
         _ if covers.contains(&Cover::Water) => {
-            "no route: water lies between the points, with no way round nearby; draw a bridge".into()
+            format!("no route{leg}: water lies between the points, with no way round nearby; draw a bridge")
         }
         _ if covers.contains(&Cover::Building) => format!(
-            "no route: the buildings leave no room for a road {} m wide with bends of {} m",
+            "no route{leg}: the buildings leave no room for a road {} m wide with bends of {} m",
             limits.width_m, limits.radius_m
         ),
         _ => format!(
-            "no route: the ground is too steep or too tight to climb {climb:.0} m at {:.0}% with bends of {} m and cuts of up to {} m; raise the grade limit, or choose a smaller class",
+            "no route{leg}: the ground is too steep or too tight to climb {climb:.0} m at {:.0}% with bends of {} m and cuts of up to {} m; raise the grade limit, or choose a smaller class",
             grade * 100.0,
             limits.radius_m,
             limits.depth_m
