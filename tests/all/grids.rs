@@ -11,8 +11,8 @@ use hilltown::{Progress, Result};
 
 use crate::support::*;
 
-const ASCII: &str = "ncols 3\nnrows 2\nxllcorner 499995.5\nyllcorner 5399995\ncellsize 10\nNODATA_value -1\n1200.25 -1 3.5\n4.125 -5.5 6\n";
-const XYZ: &str = "500000.5 5400010 1200.25\n500020.5 5400010 3.5\n500000.5 5400000 4.125\n500010.5 5400000 -5.5\n500020.5 5400000 6\n";
+pub const ASCII: &str = "ncols 3\nnrows 2\nxllcorner 499995.5\nyllcorner 5399995\ncellsize 10\nNODATA_value -1\n1200.25 -1 3.5\n4.125 -5.5 6\n";
+pub const XYZ: &str = "500000.5 5400010 1200.25\n500020.5 5400010 3.5\n500000.5 5400000 4.125\n500010.5 5400000 -5.5\n500020.5 5400000 6\n";
 const HEIGHTS: [f32; 6] = [4.125, -5.5, 6.0, 1200.25, f32::NAN, 3.5];
 
 fn read(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> Result<DemFile> {
@@ -85,28 +85,6 @@ fn an_unclear_or_broken_grid_is_refused_with_its_cause() {
     ] {
         let message = refusal(read(folder.path(), name, text));
         assert!(message.contains(cause) && message.contains(name), "{message}");
-    }
-}
-
-#[test]
-fn a_damaged_grid_is_refused_by_name_or_has_no_wild_heights() {
-    let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(5));
-    let small = Project::new(
-        hilltown::scene::TerrainSource::Flat { size: (9.0, 7.0), cell_size: 1.0, height: 5.0 },
-        &Progress::default(),
-    )
-    .unwrap()
-    .build();
-    let exported = |name: &str| fs::read(export(&small, &folder.path().join(name))).unwrap();
-    for (name, sound) in
-        [("a.asc", ASCII.into()), ("a.xyz", XYZ.into()), ("a.exr", exported("b.exr")), ("a.png", exported("b.png"))]
-    {
-        for _ in seeds(300) {
-            match read(folder.path(), name, damaged(&sound, &mut random)) {
-                Ok(file) => assert!(file.raster.heights.iter().all(|z| z.is_nan() || z.abs() <= 65_535.0)),
-                Err(error) => assert!(error.to_string().contains(name), "{error}"),
-            }
-        }
     }
 }
 

@@ -12,7 +12,7 @@ use hilltown::{Progress, Result};
 
 use crate::support::*;
 
-const GEOJSON: &str = r#"{"type": "FeatureCollection", "crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::32632"}}, "features": [
+pub const GEOJSON: &str = r#"{"type": "FeatureCollection", "crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::32632"}}, "features": [
 {"type": "Feature", "properties": {"WIDTH": "7,5 m", "Name": "=Hill St", "bridge": "no", "tags": {"highway": "primary"}},
  "geometry": {"type": "LineString", "coordinates": [[500020, 5400120, 3], [500220, 5400130, 4]]}},
 {"type": "Feature", "properties": {"fit": "Flatten", "height": 11},
@@ -25,7 +25,7 @@ const GEOJSON: &str = r#"{"type": "FeatureCollection", "crs": {"type": "name", "
 
 /// The ways come before their nodes, as Overpass writes them. Node 9 lies far off the terrain.
 /// `fixtures/corner.osm.pbf` holds the same, less the deleted way.
-const OSM: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+pub const OSM: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <osm version="0.6">
  <way id="1"><nd ref="1"/><nd ref="2"/><nd ref="9"/><tag k="highway" v="secondary"/><tag k="lanes" v="3"/><tag k="name" v="A &amp; B"/></way>
  <way id="2"><nd ref="2"/><nd ref="3"/><tag k="highway" v="service"/><tag k="bridge" v="viaduct"/><tag k="layer" v="2"/></way>
@@ -157,27 +157,6 @@ fn openstreetmap_gives_classes_structures_and_courtyards() {
 }
 
 #[test]
-fn a_damaged_file_is_refused_by_name_or_gives_only_sound_features() {
-    let (site, mut random) = (Site::new(), fastrand::Rng::with_seed(3));
-    for (name, sound) in [
-        ("a.geojson", GEOJSON.as_bytes()),
-        ("a.osm", OSM.as_bytes()),
-        ("a.osm.pbf", include_bytes!("../fixtures/corner.osm.pbf")),
-    ] {
-        for _ in seeds(300) {
-            match site.import(name, damaged(sound, &mut random), ImportOptions::default()) {
-                Ok(imported) => imported.features.iter().for_each(|feature| feature.check().unwrap()),
-                Err(error) => assert!(error.to_string().contains(name), "{error}"),
-            }
-        }
-    }
-    assert!(
-        site.import("cut.osm", &OSM[..OSM.len() - 8], ImportOptions::default()).is_err(),
-        "a cut file must not pass for a whole one"
-    );
-}
-
-#[test]
 fn a_building_that_the_map_repeats_is_taken_once() {
     let outline = r#"<way id="6"><nd ref="1"/><nd ref="2"/><nd ref="3"/><nd ref="1"/>"#;
     let map =
@@ -198,19 +177,25 @@ fn a_building_that_the_map_repeats_is_taken_once() {
     );
 }
 
-const UTM_32_BY_ESRI: &str = r#"PROJCS["ETRS_1989_UTM_Zone_32N",GEOGCS["GCS_ETRS_1989",DATUM["D_ETRS_1989",SPHEROID["GRS_1980",6378137.0,298.257222101]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["False_Easting",500000.0],PARAMETER["False_Northing",0.0],PARAMETER["Central_Meridian",9.0],PARAMETER["Scale_Factor",0.9996],PARAMETER["Latitude_Of_Origin",0.0],UNIT["Meter",1.0]]"#;
+pub const UTM_32_BY_ESRI: &str = r#"PROJCS["ETRS_1989_UTM_Zone_32N",GEOGCS["GCS_ETRS_1989",DATUM["D_ETRS_1989",SPHEROID["GRS_1980",6378137.0,298.257222101]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["False_Easting",500000.0],PARAMETER["False_Northing",0.0],PARAMETER["Central_Meridian",9.0],PARAMETER["Scale_Factor",0.9996],PARAMETER["Latitude_Of_Origin",0.0],UNIT["Meter",1.0]]"#;
 
-#[test]
-fn a_shapefile_in_a_system_of_its_own_gives_its_parts_and_a_chosen_width() {
+/// One road in two parts, from an easting on.
+pub fn write_shapefile(folder: &std::path::Path, west: f64) -> std::path::PathBuf {
     use shapefile::dbase::{FieldValue, Record, TableWriterBuilder};
-    let site = Site::new();
-    let path = site.folder.path().join("roads.shp");
+    let path = folder.join("roads.shp");
     let table = TableWriterBuilder::new().add_numeric_field("BREITE".try_into().unwrap(), 8, 2);
-    let part = |y: f64| [20.0, 220.0].map(|x| shapefile::PointZ::new(1234.0 + x, 5_400_000.0 + y, 9.0, 0.0)).to_vec();
+    let part = |y: f64| [20.0, 220.0].map(|x| shapefile::PointZ::new(west + x, 5_400_000.0 + y, 9.0, 0.0)).to_vec();
     let mut record = Record::default();
     record.insert("BREITE".into(), FieldValue::Numeric(Some(25.0)));
     let line = shapefile::PolylineZ::with_parts(vec![part(50.0), part(150.0)]);
     shapefile::Writer::from_path(&path, table).unwrap().write_shape_and_record(&line, &record).unwrap();
+    path
+}
+
+#[test]
+fn a_shapefile_in_a_system_of_its_own_gives_its_parts_and_a_chosen_width() {
+    let site = Site::new();
+    let path = write_shapefile(site.folder.path(), 1234.0);
     fs::write(path.with_extension("PRJ"), UTM_32_BY_ESRI.replace("500000.0", "1234.0")).unwrap();
     let read = |options| Imported::read(&path, &site.project.terrain, options, &Progress::default());
     let choose = |name: &str| ImportOptions {
@@ -227,19 +212,6 @@ fn a_shapefile_in_a_system_of_its_own_gives_its_parts_and_a_chosen_width() {
     );
     assert!(read(choose("largeur")).err().unwrap().to_string().contains("BREITE"));
     assert!(read(ImportOptions::default()).unwrap().report.notes[0].contains("BREITE"));
-
-    let mut random = fastrand::Rng::with_seed(4);
-    for file in ["shp", "dbf", "PRJ"].map(|ending| path.with_extension(ending)) {
-        let sound = fs::read(&file).unwrap();
-        for _ in seeds(if file.ends_with("roads.PRJ") { 10 } else { 25 }) {
-            fs::write(&file, damaged(&sound, &mut random)).unwrap();
-            match read(ImportOptions::default()) {
-                Ok(imported) => imported.features.iter().for_each(|feature| feature.check().unwrap()),
-                Err(error) => assert!(error.to_string().contains("roads."), "{error}"),
-            }
-        }
-        fs::write(&file, sound).unwrap();
-    }
 }
 
 #[test]

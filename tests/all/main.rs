@@ -11,6 +11,7 @@ mod exporting;
 mod faults;
 #[cfg(feature = "gui")]
 mod file_dialogs;
+mod fuzzing;
 mod grids;
 mod importing;
 #[cfg(feature = "gui")]

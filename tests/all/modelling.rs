@@ -140,20 +140,6 @@ fn openstreetmap_says_what_roofs_and_walls_are_like() {
 }
 
 #[test]
-fn damaged_models_are_refused_or_read_but_never_panic() {
-    let folder = tempfile::tempdir().unwrap();
-    let models = write_models(folder.path()).map(|path| (std::fs::read(&path).unwrap(), path));
-    let outcomes = seeds(400).map(|seed| {
-        let (sound, path) = &models[seed as usize % 2];
-        std::fs::write(path, damaged(sound, &mut fastrand::Rng::with_seed(seed))).unwrap();
-        formats::read_model(path)
-            .inspect_err(|error| assert!(error.to_string().contains("models"), "seed {seed}: {error}"))
-            .is_ok()
-    });
-    assert!(outcomes.filter(|is_read| !is_read).count() > 100);
-}
-
-#[test]
 fn any_scene_makes_meshes_of_finite_points_near_their_features() {
     for seed in seeds(40) {
         let (mut scatter, mut project) = Scatter::new(seed);

@@ -143,29 +143,6 @@ fn windows_line_ends_and_byte_order_marks_change_nothing() {
     }
 }
 
-#[test]
-fn a_damaged_scene_is_refused_or_builds_a_closed_ground() {
-    let (mut random, blank) = (fastrand::Rng::with_seed(1), project(10.0, rolling));
-    for case in seeds(400) {
-        let text = String::from_utf8_lossy(&damaged(VERSION_1.as_bytes(), &mut random)).into_owned();
-        if let Ok(scene) = Scene::from_ron(&text, Path::new("")) {
-            let ground = Project { scene, ..blank.clone() }.build().ground;
-            assert_closed(&whole_mesh(&ground), ground.terrain.extent(), &format!("case {case}"));
-        }
-    }
-}
-
-#[test]
-fn the_scene_in_the_manual_builds() {
-    let text = include_str!("../../docs/scene-format.md").split("```").nth(1).unwrap().trim_start_matches("ron");
-    let info = Project::load(Scene::from_ron(text, Path::new("")).unwrap(), &Progress::default())
-        .unwrap()
-        .build()
-        .info(&Progress::default())
-        .unwrap();
-    assert!(info.scene.is_some_and(|scene| (scene.roads, scene.buildings) == (1, 1) && scene.fill_m3 > 0.0));
-}
-
 #[cfg(unix)]
 #[test]
 fn saving_through_a_link_keeps_the_real_scene_whole() {

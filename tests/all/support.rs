@@ -206,19 +206,6 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("HILLTOWN_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 
-/// Damages a file's bytes as a bad disk, a cut download or a slip of the hand would.
-pub fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
-    let mut bytes = bytes.to_vec();
-    let at = random.usize(..bytes.len());
-    match random.u8(..4) {
-        0 => bytes.truncate(at),
-        1 => bytes[at] = random.u8(..),
-        2 => _ = bytes.drain(at..bytes.len().min(at + random.usize(1..12))),
-        _ => _ = bytes.splice(at..at, ["9999999999", "-", "e308", "NaN", "[", "0"][random.usize(..6)].bytes()),
-    }
-    bytes
-}
-
 /// One red hut, 2 wide, 1 deep and 1.5 high, as OBJ and as glTF. Both have Y up, and a texture in a folder of its own.
 pub fn write_models(folder: &Path) -> [PathBuf; 2] {
     let path = |name: &str| folder.join("models").join(name);

@@ -129,26 +129,6 @@ fn srtm_tiles_are_joined_reprojected_and_cropped() {
 }
 
 #[test]
-fn a_damaged_dem_is_refused_by_name_or_has_finite_heights() {
-    let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(2));
-    let path = folder.path().join("small.tif");
-    GeoTiffBuilder::new(9, 7)
-        .epsg(32632)
-        .origin(0.0, 70.0)
-        .pixel_scale(10.0, 10.0)
-        .write_2d(&path, ndarray::Array2::from_elem((7, 9), 5f32).view())
-        .unwrap();
-    let sound = fs::read(&path).unwrap();
-    for _ in seeds(400) {
-        fs::write(&path, damaged(&sound, &mut random)).unwrap();
-        match open(&[&path], Dem::default()) {
-            Ok(project) => assert!(project.terrain.statistics().0.length().is_finite()),
-            Err(error) => assert!(error.to_string().contains("small.tif"), "{error}"),
-        }
-    }
-}
-
-#[test]
 fn heights_in_feet_become_metres() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("feet.tif");
