@@ -27,7 +27,7 @@ fn contour(height: f32, normal: vec3<f32>) -> f32 {
 }
 
 // `is_ground` is false for what stands on it, which the analysis views leave plain.
-fn finish(surface: Surface, normal: vec3<f32>, albedo: vec3<f32>, is_ground: bool, wrap: f32) -> vec4<f32> {
+fn finish(surface: Surface, normal: vec3<f32>, albedo: vec3<f32>, is_ground: bool, paved: f32, wrap: f32) -> vec4<f32> {
     let position = surface.position_and_lift.xyz;
     let height = position.z + frame.eye.z;
     var colour = albedo;
@@ -37,6 +37,8 @@ fn finish(surface: Surface, normal: vec3<f32>, albedo: vec3<f32>, is_ground: boo
         let grade = 100.0 * length(normal.xy) / max(normal.z, 0.001);
         let value = select(select(height, grade, frame.mode == MODE_SLOPE), surface.position_and_lift.w, frame.mode == MODE_CUT_FILL);
         colour = select(vec3(0.6), on_ramp(value), is_ground);
+        // Nothing else would show a road among the contours.
+        colour = mix(colour, vec3(0.06), paved * f32(frame.mode > MODE_SLOPE));
     }
     if is_ground && frame.contour_step > 0.0 {
         colour *= 1.0 - 0.6 * contour(height, normal);
@@ -65,7 +67,7 @@ fn patch_fragment(surface: Surface) -> @location(0) vec4<f32> {
             colour = mix(colour, textureSampleLevel(materials, repeating, vec2(0.0), coats[coat], 8.0).rgb, cover[coat]);
         }
     }
-    return finish(surface, normal, colour, true, 0.0);
+    return finish(surface, normal, colour, true, max(cover.y, max(cover.z, cover.w)), 0.0);
 }
 
 fn normal_of(surface: Surface) -> vec3<f32> {
@@ -96,7 +98,7 @@ fn mesh_fragment(surface: Surface) -> @location(0) vec4<f32> {
         let texel = textureSample(materials, repeating, uv, select(material, BASEMENT, is_foundation));
         colour = texel.rgb * mix(vec3(1.0), surface.tint, texel.a * f32(!is_foundation));
     }
-    return finish(surface, normal, colour, material < WALL, f32(material == LEAVES) * 0.4);
+    return finish(surface, normal, colour, material < WALL, f32(material >= ASPHALT && material < WALL), f32(material == LEAVES) * 0.4);
 }
 
 @fragment
@@ -108,7 +110,7 @@ fn prop_fragment(surface: Surface) -> @location(0) vec4<f32> {
     }
     // Models are often open or wound at random, so both sides are drawn.
     let toward_eye = select(normal, -normal, dot(normal, normalize(surface.position_and_lift.xyz)) > 0.3);
-    return finish(surface, toward_eye, texel.rgb * surface.tint, false, 0.0);
+    return finish(surface, toward_eye, texel.rgb * surface.tint, false, 0.0, 0.0);
 }
 
 struct Wire {

@@ -10,8 +10,8 @@ use crate::project::Latest;
 use crate::scene::{FeatureId, Scene};
 use crate::{Progress, Result};
 
-/// More labels than this hide what they describe.
-const MAX_LABELS: usize = 60;
+/// From farther away, labels would hide what they describe.
+const LABELLED_M_PER_PX: f64 = 0.25;
 
 #[derive(Clone, PartialEq)]
 pub enum Brief {
@@ -84,6 +84,9 @@ impl Editor {
 
     pub(super) fn proposal_marks(&self) -> impl Iterator<Item = Mark> {
         let labels = self.proposal().into_iter().flatten().flat_map(|proposal| &proposal.labels);
-        labels.take(MAX_LABELS).map(|(at, text)| Mark::Label(*at, text.clone()))
+        let view = self.camera.view();
+        labels
+            .filter(move |(at, _)| view.depth(*at) > 0.0 && view.metres_per_pixel(*at) < LABELLED_M_PER_PX)
+            .map(|(at, text)| Mark::Label(*at, text.clone()))
     }
 }

@@ -65,6 +65,12 @@ fn landing<'a>(
 
 /// `surfaces` must already hold the roads and the pads.
 pub fn build(id: FeatureId, road: &Road, defaults: Earthworks, terrain: &Terrain, surfaces: &Surfaces) -> Part {
+    // Beyond the rim, it could not tell when what it stands on changes.
+    if let Some(outside) = road.points.iter().find(|point| !terrain.extent().contains(point.at())) {
+        let problem =
+            Problem { feature: id, at: terrain.extent().clamp(outside.at()), trouble: Trouble::OutsideTerrain };
+        return Part { problems: vec![problem], ..Part::default() };
+    }
     let mut places = vec![road.points[0].at()];
     for [a, b] in road.spans() {
         let count = (a.distance(b) / STATION_M).ceil();
@@ -109,6 +115,5 @@ pub fn build(id: FeatureId, road: &Road, defaults: Earthworks, terrain: &Terrain
     let steep = Trouble::TooSteep { grade, limit, length_m: centreline.length_m(), ends: [places[0], places[last]] };
     let steep = (grade > limit + 1e-3).then(|| Problem { feature: id, at: places[last / 2], trouble: steep });
     let problems = steep.into_iter().chain(shape.edge_problem(terrain)).collect();
-    let shapes = Vec::from_iter(shape.influence().overlaps(terrain.extent()).then(|| Arc::new(shape)));
-    Part { shapes, centreline: Some(centreline), problems, ..Part::default() }
+    Part { shapes: vec![Arc::new(shape)], centreline: Some(centreline), problems, ..Part::default() }
 }

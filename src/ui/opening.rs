@@ -69,9 +69,17 @@ impl App {
             Action::New => self.dialog = Some(Dialog::new_scene()),
             Action::Open => self.choose_path(Purpose::Open),
             Action::OpenFiles(paths) => self.open(paths),
-            Action::OpenSample(index) => {
-                self.start(move |progress| Project::sample(index, progress), |app, project| app.adopt(project, None))
-            }
+            Action::OpenSample(index) => self.start(
+                move |progress| Project::sample(index, progress),
+                |app, project| {
+                    let viewpoint = project.scene.viewpoints.first().cloned();
+                    app.adopt(project, None);
+                    app.editor
+                        .iter_mut()
+                        .zip(&viewpoint)
+                        .for_each(|(editor, viewpoint)| editor.camera.go_to(viewpoint));
+                },
+            ),
             Action::Quit => {
                 self.is_closing = true;
                 self.autosave.discard();

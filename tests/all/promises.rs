@@ -189,8 +189,8 @@ fn random_edit(scatter: &mut Scatter, history: &mut History) {
 #[test]
 fn edits_and_undos_give_exactly_what_a_full_rebuild_on_one_thread_gives() {
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    // The last two have features beyond the rim that feel edits on it.
-    for seed in seeds(12).chain([19, 43]) {
+    // The last ones have features beyond the rim that feel edits on it.
+    for seed in seeds(12).chain([19, 43, 79]) {
         let (mut scatter, mut project) = Scatter::new(seed);
         scatter.fill(&mut project.scene, 22);
         let (mut history, mut solver) = (History::new(project.scene.clone()), Solver::new(project.terrain.clone()));
@@ -200,10 +200,10 @@ fn edits_and_undos_give_exactly_what_a_full_rebuild_on_one_thread_gives() {
             ground = ground.solved(&mut solver, history.scene());
             let fresh =
                 one_thread.install(|| Project { scene: history.scene().clone(), ..project.clone() }.build().ground);
-            for (id, _) in history.scene().features() {
+            for (id, feature) in history.scene().features() {
                 assert!(
                     ground.surfaces.parts(id) == fresh.surfaces.parts(id),
-                    "seed {seed}, step {step}: feature {id} differs"
+                    "seed {seed}, step {step}: feature {id} differs: {feature:?}"
                 );
             }
             assert_eq!(ground.surfaces.problems(), fresh.surfaces.problems(), "seed {seed}, step {step}");

@@ -112,6 +112,7 @@ impl Estate<'_> {
         });
         let level = (natural.clamp(street - reach.max(0.0), street + reach.max(0.0)) * 100.0).round() / 100.0;
         let mut road = Road {
+            name: "Driveway".into(),
             class: RoadClass::Service,
             width: Some(DRIVEWAY_WIDTH_M),
             max_grade: Some(DRIVEWAY_PERCENT),

@@ -109,7 +109,8 @@ impl Built {
         let mut outputs = Outputs::new(&self.scene, &assets.companions);
         folders.into_iter().try_for_each(|folder| outputs.make_folder(folder))?;
         let grid = heightmap_grid(&self.scene, &terrain.grid, &options).map_err(|error| error.in_file(&paths[0]))?;
-        let usual_origin = options.preset.map_or(terrain.extent().min.floor(), |preset| preset.anchor(grid.extent()));
+        let anchor = options.preset.map(|preset| (preset.anchor(grid.extent()) * 1e6).round() / 1e6);
+        let usual_origin = anchor.unwrap_or(terrain.extent().min.floor());
         let readings = count(|format| matches!(format, GeoTiff | AsciiGrid)) + count(ExportFormat::has_sidecar).min(1);
         let mut exporter = Exporter {
             built: self,
