@@ -136,7 +136,7 @@ fn a_glb_has_named_objects_by_layer_whose_ground_is_one_surface() {
         }
     }
     assert!(balance.values().all(|&balance| balance == 0));
-    let roof = objects["house-3"].iter().flatten().copied().reduce(DVec3::max).unwrap();
+    let roof = objects["house-3"].iter().flatten().copied().filter(|at| at.y > 315.0).reduce(DVec3::max).unwrap();
     assert!(roof.abs_diff_eq(DVec3::new(54.0, 319.0, -150.0), 2.0), "Y is up and north is -Z: {roof}");
 
     export_with(&built, &path, ExportOptions { layers: Some(vec![MeshLayer::Walls]), ..Default::default() });
