@@ -76,7 +76,7 @@ fn unsaved_work_is_never_dropped_without_asking() {
     let mut window = Window::open(None, folder.path());
     let sample = window.editor().scene().len();
     window.click("House");
-    window.click_ground(dvec2(400.0, 450.0));
+    window.click_ground(dvec2(375.0, 575.0));
     window.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
     window.0.step();
     assert!(
@@ -132,7 +132,7 @@ fn an_idle_editor_asks_for_no_repaint() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = Window::open(None, folder.path());
     window.click("House");
-    window.click_ground(dvec2(400.0, 450.0));
+    window.click_ground(dvec2(375.0, 575.0));
     // Until the autosave has had its pause, and is done.
     (0..3).for_each(|_| window.settle());
     window.0.run();
