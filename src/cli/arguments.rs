@@ -192,15 +192,13 @@ pub struct Export {
 
 impl Export {
     /// Without files, the saved export is repeated. Another for the same engine keeps its origin and height range.
-    pub fn settings(&self, saved: ExportSettings) -> ExportSettings {
-        let ExportSettings { files, options: saved } = saved;
-        let (files, usual) = match &self.outputs[..] {
-            [] => (files, saved),
-            outputs if self.preset.is_some() && self.preset == saved.preset => (
-                outputs.to_vec(),
-                ExportOptions { origin: saved.origin, height_range: saved.height_range, ..ExportOptions::default() },
-            ),
-            outputs => (outputs.to_vec(), ExportOptions::default()),
+    pub fn settings(&self, saved: ExportSettings) -> (Vec<PathBuf>, ExportOptions) {
+        let (files, usual) = match (&self.outputs[..], self.preset.and_then(|_| saved.last_for(self.preset))) {
+            ([], _) => (saved.files, saved.options),
+            (outputs, Some(&ExportOptions { origin, height_range, .. })) => {
+                (outputs.to_vec(), ExportOptions { origin, height_range, ..ExportOptions::default() })
+            }
+            (outputs, None) => (outputs.to_vec(), ExportOptions::default()),
         };
         let options = ExportOptions {
             preset: self.preset.or(usual.preset),
@@ -214,7 +212,7 @@ impl Export {
             layers: self.layers.clone().or(usual.layers),
             contour_interval: self.contour_interval.or(usual.contour_interval),
         };
-        ExportSettings { files, options }
+        (files, options)
     }
 }
 

@@ -15,7 +15,7 @@ use clap::Parser;
 use crate::formats::{self, ImportOptions};
 
 use crate::project::{self, ExportFormat, Exported, Imported, Info, Project};
-use crate::scene::{Dem, ExportSettings, Scene};
+use crate::scene::{Dem, Scene};
 use crate::{Error, Progress, Result};
 use arguments::{Arguments, Command, Export, New, ReplaceTerrain};
 
@@ -110,7 +110,7 @@ fn export(arguments: &Export, progress: &Progress) -> Result<String> {
     let path = &arguments.scene;
     arguments.outputs.iter().try_for_each(|path| ExportFormat::of(path).map(drop))?;
     let mut project = open(path, progress)?;
-    let ExportSettings { files, options } = arguments.settings(project.scene.export.clone().unwrap_or_default());
+    let (files, options) = arguments.settings(project.scene.export.clone().unwrap_or_default());
     if files.is_empty() {
         return Err(Error::file(path, "has no saved export to repeat; name the files to write"));
     }

@@ -57,7 +57,7 @@ pub struct Editor {
     path: Option<PathBuf>,
     saved: Scene,
     /// The file as it was when it was last opened or saved here.
-    stamp: Option<Stamp>,
+    pub stamp: Option<Stamp>,
     history: History,
     tool: Tool,
     /// The tool's preview.
@@ -163,11 +163,6 @@ impl Editor {
     /// Notes that the scene differs from its file, as one that was recovered or given another terrain does.
     pub fn mark_unsaved(&mut self) {
         self.saved = Scene::new(TerrainSource::Dem(Default::default()));
-    }
-
-    /// Notes that the scene's work was done before some moment, so that a later change to its file is someone else's.
-    pub fn mark_older_than(&mut self, moment: Option<Stamp>) {
-        self.stamp = self.stamp.filter(|&stamp| Some(stamp) <= moment);
     }
 
     /// Whether saving there would replace what someone else has written since.

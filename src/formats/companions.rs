@@ -27,9 +27,20 @@ fn world_file(path: &Path) -> Option<PathBuf> {
 
 /// A text grid or a Shapefile has a `.prj` of its own. A picture has one only along with a world file: without
 /// that, a `.prj` of the same name is another file's.
-fn prj_file(path: &Path) -> Option<PathBuf> {
-    let places_itself = matches!(extension(path).as_str(), "asc" | "xyz" | "csv" | "txt" | "shp" | "tif" | "tiff");
-    beside(path, "prj").filter(|_| places_itself || world_file(path).is_some())
+fn takes_prj(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "asc" | "xyz" | "csv" | "txt" | "shp" | "tif" | "tiff")
+        || world_file(path).is_some()
+}
+
+pub fn prj_file(path: &Path) -> Option<PathBuf> {
+    beside(path, "prj").filter(|_| takes_prj(path))
+}
+
+/// The other files that would take their coordinate system from this one's `.prj`.
+pub fn prj_sharers(path: &Path) -> Vec<PathBuf> {
+    let endings =
+        super::DEM_EXTENSIONS.iter().chain(&["shp", "jpg", "jpeg"]).filter(|&&ending| ending != extension(path));
+    endings.filter_map(|ending| beside(path, ending)).filter(|other| takes_prj(other)).collect()
 }
 
 fn gdal_file(path: &Path) -> Option<PathBuf> {

@@ -34,7 +34,7 @@ use std::io::Read;
 use std::path::Path;
 
 pub use atomic::StagedFile;
-pub use companions::companions;
+pub use companions::{companions, prj_file, prj_sharers};
 pub use dem::{DEM_EXTENSIONS, DemFile, read_dem, read_dem_as, read_described_dem};
 pub(crate) use engine::tidy;
 pub use engine::{EngineNumber, Shades};

@@ -9,7 +9,7 @@ use crate::scene::Scene;
 use crate::{Error, Result};
 
 /// Tells one state of a file from another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Stamp(SystemTime, u64);
 
 impl Stamp {
@@ -36,11 +36,18 @@ pub fn save_with_backup(scene: &Scene, path: &Path) -> Result<Option<PathBuf>> {
     let Some(previous) = std::fs::read(path).ok().filter(|bytes| bytes != text.as_bytes()) else {
         return save(scene, path).map(|()| None);
     };
-    let name = |number: u32| path.with_added_extension(format!("{number}.bak"));
-    let backup = name((1..).find(|&number| !name(number).exists()).unwrap_or_default());
+    let backup = backup_name(path);
     StagedFile::write(&backup, &previous)?;
     save(scene, path).inspect_err(|_| _ = std::fs::remove_file(&backup))?;
     Ok(Some(backup))
+}
+
+/// The first that is free.
+pub(super) fn backup_name(path: &Path) -> PathBuf {
+    (1u32..)
+        .map(|number| path.with_added_extension(format!("{number}.bak")))
+        .find(|name| !name.exists())
+        .unwrap_or_default()
 }
 
 fn text_at(scene: &Scene, path: &Path) -> Result<String> {
@@ -57,14 +64,18 @@ pub fn pack(scene: &Scene, path: &Path) -> Result<()> {
         .flat_map(|export| &mut export.files)
         .for_each(|file| *file = folder.join(file.file_name().unwrap_or_default()));
     let models = std::mem::take(&mut packed.look.models);
-    for file in packed.terrain.files_mut().iter_mut().chain(packed.look.files_mut()) {
-        *file = copy_together(file, &formats::companions(file), &folder)?;
+    let mut stems = std::collections::BTreeSet::new();
+    for (number, file) in (1..).zip(packed.terrain.files_mut().iter_mut().chain(packed.look.files_mut())) {
+        // Files of one stem would also share their world files.
+        let is_first = stems.insert(file.file_stem().unwrap_or_default().to_ascii_lowercase());
+        let place = if is_first { folder.clone() } else { folder.join(format!("file-{number}")) };
+        *file = copy_together(file, &formats::companions(file), &place)?;
     }
     for (number, (name, file)) in (1..).zip(models) {
         let copy = copy_together(&file, &formats::read_model(&file)?.1, &folder.join(format!("model-{number}")))?;
         packed.look.models.insert(name, copy);
     }
-    save(&packed, path)
+    save_with_backup(&packed, path).map(drop)
 }
 
 /// Copies a file and those that it refers to, keeping their places relative to each other. Returns the first's copy.

@@ -7,11 +7,13 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Stamp;
 use crate::formats::{self, StagedFile};
 use crate::scene::Scene;
 use crate::{Error, Result};
 
 const ORIGIN_MARK: &str = "// Unsaved work on: ";
+const STAMP_MARK: &str = "// Which was then: ";
 
 pub struct Recovery {
     /// The copy is beside it, with the extension `ron`.
@@ -35,37 +37,49 @@ impl Recovery {
         create().map_err(|error: Error| error.in_file(folder))
     }
 
-    /// Takes over one copy that its editor left behind.
-    pub fn abandoned(folder: &Path) -> Option<Self> {
+    /// Takes over the copies that their editors left behind, with the newest last.
+    pub fn abandoned(folder: &Path) -> Vec<Self> {
         let locks = fs::read_dir(folder)
-            .ok()?
+            .into_iter()
+            .flatten()
             .flatten()
             .map(|entry| entry.path())
             .filter(|path| formats::extension(path) == "lock");
-        locks.filter(|path| path.with_extension("ron").exists()).find_map(|lock_path| {
-            let lock = File::open(&lock_path).ok().filter(|lock| lock.try_lock().is_ok())?;
+        let take = |lock_path: PathBuf| {
+            // NFS locks only a file that is open for writing.
+            let lock = File::options().write(true).open(&lock_path).ok().filter(|lock| lock.try_lock().is_ok())?;
             Some(Self { lock_path, _lock: lock })
-        })
+        };
+        let mut copies: Vec<Self> = locks.filter(|path| path.with_extension("ron").exists()).filter_map(take).collect();
+        copies.sort_by_cached_key(|copy| std::cmp::Reverse(copy.age()));
+        copies
     }
 
     pub fn path(&self) -> PathBuf {
         self.lock_path.with_extension("ron")
     }
 
-    /// `origin` is the file that the scene belongs in, if it has one.
-    pub fn write(&self, scene: &Scene, origin: Option<&Path>) -> Result<()> {
+    /// `origin` is the file that the scene belongs in, if it has one, and `stamp` the state of it that the work began from.
+    pub fn write(&self, scene: &Scene, origin: Option<&Path>, stamp: Option<Stamp>) -> Result<()> {
         let (path, origin) =
             (self.path(), origin.and_then(Path::to_str).filter(|name| !name.contains('\n')).unwrap_or_default());
-        StagedFile::write(
-            &path,
-            format!("{ORIGIN_MARK}{origin}\n{}", scene.to_ron(&super::scene_folder(&path)?)?).as_bytes(),
-        )
+        let (stamp, text) =
+            (ron::to_string(&stamp).map_err(Error::invalid)?, scene.to_ron(&super::scene_folder(&path)?)?);
+        StagedFile::write(&path, format!("{ORIGIN_MARK}{origin}\n{STAMP_MARK}{stamp}\n{text}").as_bytes())
+    }
+
+    fn noted(&self, mark: &str) -> Option<String> {
+        let mut lines = BufReader::new(File::open(self.path()).ok()?).lines().take(2).map_while(std::io::Result::ok);
+        lines.find_map(|line| line.strip_prefix(mark).filter(|note| !note.is_empty()).map(str::to_owned))
     }
 
     /// The file that the work belongs in.
     pub fn origin(&self) -> Option<PathBuf> {
-        let first = BufReader::new(File::open(self.path()).ok()?).lines().next()?.ok()?;
-        first.strip_prefix(ORIGIN_MARK).filter(|name| !name.is_empty()).map(PathBuf::from)
+        self.noted(ORIGIN_MARK).map(PathBuf::from)
+    }
+
+    pub fn stamp(&self) -> Option<Stamp> {
+        ron::from_str(&self.noted(STAMP_MARK)?).ok()?
     }
 
     pub fn age(&self) -> Option<Duration> {

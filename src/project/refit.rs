@@ -14,12 +14,8 @@ impl Project {
     pub fn with_terrain(&self, mut dem: Dem, progress: &Progress) -> Result<(Self, Needs)> {
         let (old, (alone, needs)) = (&self.terrain, Self::on_dem(dem.clone(), false, progress)?);
         if needs.cell_size {
-            let bounds = self
-                .scene
-                .export
-                .as_ref()
-                .and_then(|export| export.options.bounds.map(|sides| (sides, export.options.cell_size)));
-            let exported = bounds.and_then(|(sides, cell_m)| old.grid.part(Some(Rect::from_sides(sides)), cell_m).ok());
+            let last = self.scene.export.as_ref().and_then(|export| export.heightmaps.last());
+            let exported = last.and_then(|last| old.grid.part(last.bounds.map(Rect::from_sides), last.cell_size).ok());
             let origin = *dem.origin.get_or_insert(exported.unwrap_or(old.grid).origin.into());
             // A crop was chosen while the picture still lay at zero.
             let shift = DVec2::from(origin)

@@ -102,7 +102,7 @@ struct Reading<'a> {
 
 impl Reading<'_> {
     fn terrain(&mut self, progress: &Progress) -> Result<Terrain> {
-        let (mut rasters, mut checksum) = (Vec::new(), flate2::Crc::new());
+        let (mut rasters, mut checksum, mut meanings) = (Vec::new(), flate2::Crc::new(), Vec::new());
         for (index, path) in self.dem.files.clone().into_iter().enumerate() {
             let likely_size = formats::raw::likely_size(&path).filter(|_| !Sidecar::path_for(&path).exists());
             self.needs.size = likely_size.is_some();
@@ -112,11 +112,18 @@ impl Reading<'_> {
             let mut file = formats::read_dem_as(&path, self.dem, progress)?;
             self.dem.files[index] = super::folder_of(&path)?.join(path.file_name().unwrap_or_default());
             checksum.update(bytemuck::cast_slice(&file.raster.heights));
+            let scale = file.shades.map_or([0.0; 2], |shades| [shades.black, shades.step]);
+            let numbers = file.raster.world_from_sample.to_cols_array().into_iter().chain(scale);
+            meanings.extend(numbers.chain(file.raster.crs.map(|crs| crs.epsg().into())).flat_map(f64::to_le_bytes));
             self.warnings.append(&mut file.warnings);
             self.needs.notes.append(&mut file.notes);
             rasters.push(self.interpret(file).map_err(|error| error.in_file(&path))?);
         }
-        if self.dem.checksum.replace(checksum.sum()).is_some_and(|saved| saved != checksum.sum()) {
+        // Scenes of format version 1 have the checksum of the samples alone.
+        let of_samples = checksum.sum();
+        checksum.update(&meanings);
+        if self.dem.checksum.replace(checksum.sum()).is_some_and(|saved| saved != checksum.sum() && saved != of_samples)
+        {
             self.warnings.push(
                 "the DEM has changed since the scene was saved; roads and houses are fitted to the new ground".into(),
             );
@@ -166,6 +173,8 @@ impl Reading<'_> {
             ensure!(cell_m.unwrap_or_default().min_element() > 0.0, "its cell size must be more than zero");
             file.raster.world_from_sample =
                 DAffine2::from_scale_angle_translation(cell_m.unwrap_or_default(), 0.0, origin);
+        } else if self.dem.origin.is_some() {
+            self.warnings.push("the DEM says where it lies, so the origin is not used".into());
         }
         self.needs.height_range = file.white.is_some() && file.shades.is_none();
         let mut shades = shades.or(file.shades);

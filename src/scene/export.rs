@@ -12,6 +12,16 @@ pub struct ExportSettings {
     /// Absolute in memory, relative to the scene on disk.
     pub files: Vec<PathBuf>,
     pub options: ExportOptions,
+    /// Those of the last heightmap for each engine, and for none, with the newest last. Other exports leave them alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub heightmaps: Vec<ExportOptions>,
+}
+
+impl ExportSettings {
+    /// The options that an engine's level was last exported with, whose origin and height range must not shift.
+    pub fn last_for(&self, preset: Option<Preset>) -> Option<&ExportOptions> {
+        self.heightmaps.iter().chain([&self.options]).find(|options| options.preset == preset)
+    }
 }
 
 /// Whatever is left out follows from the scene. Lengths are in metres, and places in the scene's CRS.

@@ -55,7 +55,7 @@ pub struct Dem {
     pub bounds: Option<[f64; 4]>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub bounds_lonlat: Option<[f64; 4]>,
-    /// A CRC-32 of the files' heights when they were last read, to notice that they have changed.
+    /// A CRC-32 of the files' samples, place and scale when they were last read, to notice that they have changed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub checksum: Option<u32>,
 }

@@ -53,7 +53,7 @@ impl Autosave {
     pub fn rescue(&mut self, editor: &Editor, folder: PathBuf) -> Result<()> {
         self.job.take().map(Job::wait);
         if editor.has_unsaved_work() {
-            self.copy_in(folder)?.write(editor.scene(), editor.path().map(PathBuf::as_path))?;
+            self.copy_in(folder)?.write(editor.scene(), editor.path().map(PathBuf::as_path), editor.stamp)?;
         }
         Ok(())
     }
@@ -91,7 +91,9 @@ impl Autosave {
         self.copied = Some(scene.clone());
         let (copy, scene, origin, context) =
             (self.copy_in(folder)?, scene.clone(), editor.path().cloned(), context.clone());
-        self.job = Some(Job::start(move |_| copy.write(&scene, origin.as_deref()), move || context.request_repaint()));
+        let stamp = editor.stamp;
+        self.job =
+            Some(Job::start(move |_| copy.write(&scene, origin.as_deref(), stamp), move || context.request_repaint()));
         Ok(())
     }
 }

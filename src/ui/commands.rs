@@ -4,7 +4,7 @@ use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 use super::dialogs::Dialog;
 use super::look::Slot;
-use super::opening::Action;
+use super::opening::{Action, Opening};
 use super::path_dialog::Purpose;
 use super::{App, guide_dialogs, icons};
 use crate::editor::{Input, Mount, ToolKind, Units};
@@ -253,8 +253,8 @@ impl App {
             (ExportTable, Some(_)) => self.choose_table(),
             (Pack, Some(_)) => self.choose_path(Purpose::Pack),
             (Relocate, Some(editor)) => {
-                let (scene, path) = (Box::new(editor.scene().clone()), editor.path().cloned());
-                self.choose_path(Purpose::Locate(scene, path));
+                let opening = Box::new(Opening::again(editor));
+                self.choose_path(Purpose::Locate(opening));
             }
             (Copy, Some(editor)) => self.context.copy_text(editor.copy()),
             (Paste, Some(_)) => self.context.send_viewport_cmd(egui::ViewportCommand::RequestPaste),

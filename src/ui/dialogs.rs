@@ -29,7 +29,8 @@ pub enum Dialog {
     Start(Vec<PathBuf>),
     Palette(Palette),
     Help,
-    Recover(Arc<Recovery>),
+    /// The copy to ask about, and older ones.
+    Recover(Arc<Recovery>, Vec<Arc<Recovery>>),
     /// How to locate it, and the file that is gone.
     LacksTerrain(Purpose, PathBuf),
 }
@@ -45,6 +46,10 @@ pub struct NewScene {
 impl Dialog {
     pub fn new_scene() -> Self {
         Self::NewScene(NewScene { is_hilly: true, size_m: [1024.0; 2], cell_m: 1.0, relief_m: 150.0, seed: 1 })
+    }
+
+    pub fn recover(mut copies: Vec<Arc<Recovery>>) -> Option<Self> {
+        Some(Self::Recover(copies.pop()?, copies))
     }
 
     pub fn import(editor: &Editor) -> Self {
@@ -113,7 +118,7 @@ impl Dialog {
                 ui.label(format!("{} is not there any more.", missing.display()));
                 widgets::buttons(ui, "Locate…", true).map(|()| choose(purpose.clone()))
             }
-            Self::Recover(copy) => {
+            Self::Recover(copy, older) => {
                 ui.heading("Recover unsaved work?");
                 let (name, minutes) = (
                     copy.origin().map_or("an untitled scene".into(), |path| path.display().to_string()),
@@ -127,13 +132,17 @@ impl Dialog {
                 ui.label(format!(
                     "Hilltown stopped {age} ago with unsaved changes to {name}. No file of yours was touched."
                 ));
-                let copy = copy.clone();
+                let (copy, older) = (copy.clone(), older.clone());
                 widgets::button_row(ui, |ui| {
                     match ["Recover", "Discard", "Later"].map(|label| ui.button(label).clicked()) {
                         [true, ..] => Answer::Yes(next(|app| app.recover(copy))),
-                        [_, true, _] => Answer::Yes(next(move |_| copy.discard())),
-                        [.., true] => Answer::No,
-                        _ => Answer::Open,
+                        [_, false, false] => Answer::Open,
+                        [_, discards, _] => Answer::Yes(next(move |app| {
+                            if discards {
+                                copy.discard();
+                            }
+                            app.dialog = Self::recover(older);
+                        })),
                     }
                 })
             }

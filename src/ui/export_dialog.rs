@@ -78,6 +78,7 @@ impl ExportDialog {
         let (all, has_heightmap) = (self.options.clone(), self.has_heightmap());
         ExportOptions {
             preset: all.preset.filter(|_| self.takes_preset()),
+            origin: all.origin.filter(|_| self.takes_preset() || all.preset.is_none()),
             cell_size: all.cell_size.filter(|_| has_heightmap),
             bounds: all.bounds.filter(|_| has_heightmap),
             masks: all.masks && has_heightmap,
@@ -95,7 +96,9 @@ impl ExportDialog {
         if self.format != format {
             // The roads' mesh is laid on the level's heightmap, and nothing is laid on any other.
             (self.options.lowered, self.options.layers) = (self.format == Level, None);
-            self.options.preset = preset.or((self.format == Level).then_some(Preset::Unreal));
+            let last_engine =
+                self.scene.export.iter().flat_map(|saved| &saved.heightmaps).rev().find_map(|last| last.preset);
+            self.options.preset = preset.or((self.format == Level).then_some(last_engine.unwrap_or(Preset::Unreal)));
         }
         ui.weak(description(self.format));
         ui.separator();
@@ -112,7 +115,10 @@ impl ExportDialog {
         });
         // Another engine has its origin elsewhere, and its own use for a range.
         if self.options.preset != preset {
-            (self.options.origin, self.options.height_range) = (None, None);
+            let last = self.scene.export.as_ref().and_then(|saved| saved.last_for(self.options.preset));
+            let ExportOptions { origin, height_range, cell_size, bounds, .. } =
+                last.cloned().unwrap_or(ExportOptions { origin: None, height_range: None, ..self.options.clone() });
+            self.options = ExportOptions { origin, height_range, cell_size, bounds, ..self.options.clone() };
         }
         let options = self.chosen();
         let fault = match (

@@ -27,7 +27,7 @@ impl App {
         match purpose {
             Purpose::Open => self.open(paths),
             Purpose::Replace => self.preview_terrain(paths, true),
-            Purpose::Locate(scene, path) => self.locate(*scene, path, paths),
+            Purpose::Locate(opening) => self.locate(*opening, paths),
             Purpose::Save => self.save_as(first),
             Purpose::Pack => self.pack(first),
             Purpose::Import(options) => self.import(paths, options),
@@ -100,7 +100,7 @@ impl App {
     pub(super) fn export_again(&mut self) {
         let saved = self.editor.as_ref().and_then(|editor| editor.scene().export.clone());
         match saved.and_then(|saved| Some((ExportFormat::of(saved.files.first()?).ok()?, saved))) {
-            Some((format, ExportSettings { files, options })) => {
+            Some((format, ExportSettings { files, options, .. })) => {
                 self.use_paths(Purpose::Export(format, options), files)
             }
             None => self.dialog = self.editor.as_ref().map(Dialog::export),

@@ -282,6 +282,11 @@ impl Drop for App {
 }
 
 impl eframe::App for App {
+    // Cmd+Q on macOS, and logging out, end the program without asking the window.
+    fn on_exit(&mut self) {
+        self.rescue_work();
+    }
+
     // Unlike `ui`, this also runs while the window is minimised, from where it can be closed too.
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
         if self.launch.device_loss.get().is_some() {

@@ -10,9 +10,9 @@ use super::dialogs::Dialog;
 use super::path_dialog::Purpose;
 use super::terrain_dialog::TerrainDialog;
 use crate::editor::Editor;
-use crate::formats;
 use crate::project::{self, Needs, Project, Recovery, Stamp};
 use crate::scene::{Dem, Scene, TerrainSource};
+use crate::{Progress, formats};
 
 /// Something that ends the open scene.
 #[derive(Clone)]
@@ -22,6 +22,32 @@ pub enum Action {
     OpenFiles(Vec<PathBuf>),
     OpenSample(usize),
     Quit,
+}
+
+/// A scene that waits for its terrain.
+#[derive(Clone)]
+pub struct Opening {
+    scene: Scene,
+    path: Option<PathBuf>,
+    /// The state of that file that the scene comes from.
+    stamp: Option<Stamp>,
+    /// Whether it differs from that file.
+    is_altered: bool,
+    /// The copy that it is recovered from.
+    copy: Option<Arc<Recovery>>,
+}
+
+impl Opening {
+    /// The open scene, to be given other terrain files.
+    pub fn again(editor: &Editor) -> Self {
+        Self {
+            scene: editor.scene().clone(),
+            path: editor.path().cloned(),
+            stamp: editor.stamp,
+            is_altered: true,
+            copy: None,
+        }
+    }
 }
 
 /// Points a scene at other files. One file stands for all of a terrain's tiles that lie beside it.
@@ -37,9 +63,10 @@ fn relocated(mut scene: Scene, paths: Vec<PathBuf>) -> Scene {
 
 impl App {
     pub(super) fn open_first_scene(&mut self) {
-        let abandoned = self.recovery_folder().and_then(|folder| Recovery::abandoned(&folder));
+        let abandoned =
+            self.recovery_folder().iter().flat_map(|folder| Recovery::abandoned(folder)).map(Arc::new).collect();
         let welcome = self.launch.file.is_none().then(|| Dialog::Start(self.preferences.recent.clone()));
-        self.queued = abandoned.map(|copy| Dialog::Recover(Arc::new(copy))).or(welcome);
+        self.queued = Dialog::recover(abandoned).or(welcome);
         match self.launch.file.as_ref().or(self.preferences.recent.first()).cloned() {
             Some(path) if formats::extension(&path) == "ron" => self.open_scene(path),
             Some(path) => self.start(
@@ -97,20 +124,49 @@ impl App {
     }
 
     fn open_scene(&mut self, path: PathBuf) {
-        let load = |app: &mut Self, (stamp, scene, path): (_, Scene, PathBuf)| {
-            if let Some(missing) = scene.terrain.files().iter().find(|file| !file.exists()).cloned() {
-                return app.dialog = Some(Dialog::LacksTerrain(Purpose::Locate(Box::new(scene), Some(path)), missing));
-            }
-            let name = path.clone();
-            app.start(
-                move |progress| Project::load(scene, progress).map_err(|error| error.in_file(&name)),
-                move |app, project| {
-                    app.adopt(project, Some(path));
-                    app.editor.iter_mut().for_each(|editor| editor.mark_older_than(stamp));
-                },
-            );
-        };
-        self.start(move |_| Ok((Stamp::of(&path), project::read_scene(&path)?, std::path::absolute(&path)?)), load);
+        let read = move |_: &Progress| Ok((Stamp::of(&path), project::read_scene(&path)?, std::path::absolute(&path)?));
+        self.start(read, |app, (stamp, scene, path)| {
+            app.load(Opening { scene, path: Some(path), stamp, is_altered: false, copy: None })
+        });
+    }
+
+    pub(super) fn recover(&mut self, copy: Arc<Recovery>) {
+        let file = copy.path();
+        self.start(
+            move |_| project::read_scene(&file),
+            |app, scene| {
+                app.load(Opening {
+                    scene,
+                    path: copy.origin(),
+                    stamp: copy.stamp(),
+                    is_altered: true,
+                    copy: Some(copy),
+                })
+            },
+        );
+    }
+
+    pub(super) fn locate(&mut self, opening: Opening, terrain_files: Vec<PathBuf>) {
+        self.load(Opening { scene: relocated(opening.scene, terrain_files), is_altered: true, ..opening });
+    }
+
+    /// Loads its terrain, or else asks where that has gone.
+    fn load(&mut self, opening: Opening) {
+        if let Some(missing) = opening.scene.terrain.files().iter().find(|file| !file.exists()).cloned() {
+            return self.dialog = Some(Dialog::LacksTerrain(Purpose::Locate(Box::new(opening)), missing));
+        }
+        let (scene, name) = (opening.scene.clone(), opening.path.clone().unwrap_or("the scene".into()));
+        self.start(
+            move |progress| Project::load(scene, progress).map_err(|error| error.in_file(&name)),
+            |app, project| app.finish_opening(opening, project),
+        );
+    }
+
+    fn finish_opening(&mut self, Opening { path, stamp, is_altered, copy, .. }: Opening, project: Project) {
+        self.adopt(project, path);
+        self.editor.iter_mut().for_each(|editor| editor.stamp = stamp);
+        self.editor.iter_mut().filter(|_| is_altered).for_each(Editor::mark_unsaved);
+        copy.into_iter().for_each(|copy| self.autosave.adopt(copy));
     }
 
     /// If `replaces` is set, the DEM is to go under the open scene.
@@ -129,38 +185,11 @@ impl App {
     pub(super) fn refit_to(&mut self, dem: Dem) {
         let Some(editor) = &self.editor else { return };
         let old = Project { scene: editor.scene().clone(), terrain: editor.terrain().clone(), warnings: Vec::new() };
-        let path = editor.path().cloned();
+        let opening = Opening::again(editor);
         self.start(
             move |progress| old.with_terrain(Dem { checksum: None, ..dem }, progress),
-            |app, (project, _)| app.adopt_altered(project, path),
+            |app, (project, _)| app.finish_opening(opening, project),
         );
-    }
-
-    pub(super) fn locate(&mut self, scene: Scene, path: Option<PathBuf>, terrain_files: Vec<PathBuf>) {
-        self.start(
-            |progress| Project::load(relocated(scene, terrain_files), progress),
-            |app, project| app.adopt_altered(project, path),
-        );
-    }
-
-    pub(super) fn recover(&mut self, copy: Arc<Recovery>) {
-        let path = copy.path();
-        self.start(
-            move |progress| Project::open(&path, progress),
-            |app, project| {
-                app.adopt_altered(project, copy.origin());
-                app.editor.iter_mut().for_each(|editor| editor.mark_older_than(Stamp::of(&copy.path())));
-                app.autosave.adopt(copy);
-            },
-        );
-    }
-
-    /// Opens a scene that is not as its file has it.
-    fn adopt_altered(&mut self, project: Project, path: Option<PathBuf>) {
-        let had_rival = self.editor.as_ref().zip(path.as_ref()).is_some_and(|(old, path)| old.has_rival(path));
-        self.adopt(project, path);
-        self.editor.iter_mut().for_each(Editor::mark_unsaved);
-        self.editor.iter_mut().filter(|_| had_rival).for_each(|editor| editor.mark_older_than(None));
     }
 
     pub(super) fn adopt(&mut self, project: Project, path: Option<PathBuf>) {

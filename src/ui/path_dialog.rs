@@ -8,7 +8,6 @@ use eframe::egui;
 use super::widgets::{self, Answer};
 use crate::formats::{self, ImportOptions};
 use crate::project::{ExportFormat, ExportOptions, Job};
-use crate::scene::Scene;
 
 /// rfd gives the same answer for a cancelled dialog and for a desktop without one. Nobody cancels this fast.
 const NEVER_SHOWN: Duration = Duration::from_millis(700);
@@ -18,8 +17,8 @@ pub enum Purpose {
     Open,
     Save,
     Pack,
-    /// A scene's terrain, with the scene's own path.
-    Locate(Box<Scene>, Option<PathBuf>),
+    /// A scene's terrain.
+    Locate(Box<super::opening::Opening>),
     /// The DEM to put under the open scene.
     Replace,
     Import(ImportOptions),

@@ -37,7 +37,7 @@ fn work_until_killed(folder: &Path) -> ! {
     let copy = Recovery::create(&folder.join("recovery")).unwrap();
     for round in 1.. {
         let project = work(round);
-        copy.write(&project.scene, Some(&folder.join("town.ron"))).unwrap();
+        copy.write(&project.scene, Some(&folder.join("town.ron")), None).unwrap();
         println!("\ncopied {round}");
         project::save(&project.scene, &folder.join("town.ron")).unwrap();
         export_all(&project, folder);
@@ -72,7 +72,7 @@ fn two_hundred_kills_leave_every_file_old_or_new_and_the_edits_recoverable() {
         for (index, name) in EXPORTS.into_iter().enumerate() {
             assert!(whole.iter().any(|files| files[index] == fs::read(folder.join(name)).unwrap()), "{name} is torn");
         }
-        let copy = Recovery::abandoned(&folder.join("recovery")).unwrap();
+        let copy = Recovery::abandoned(&folder.join("recovery")).pop().unwrap();
         assert!(round_of(project::read_scene(&copy.path()).unwrap()) >= rounds.last().unwrap_or(first));
         copy.discard();
     }
@@ -177,6 +177,69 @@ fn no_source_is_overwritten_and_a_missing_one_is_named() {
     assert!(matches!(&warnings[..], [only] if only.contains("gone.glb")), "{warnings:?}");
     fs::remove_file(folder.join("dem.tif")).unwrap();
     assert_refused(&limited(folder, "-c 0", "export town.ron other.tif"), "dem.tif");
+}
+
+#[test]
+fn an_export_keeps_a_painted_heightmap_and_leaves_the_side_files_of_others_alone() {
+    let folder = town();
+    let (run, path) =
+        (|arguments: &str| limited(folder.path(), "-c 0", arguments), |name: &str| folder.path().join(name));
+    image::GrayImage::new(121, 121).save(path("out.png")).unwrap();
+    let painted = fs::read(path("out.png")).unwrap();
+    assert!(String::from_utf8(run("export town.ron out.png").stderr).unwrap().contains("kept as out.png.1.bak"));
+    assert!(run("export town.ron out.png").stderr.is_empty() && fs::read(path("out.png.1.bak")).unwrap() == painted);
+
+    fs::write(path("flat.ron"), "Scene(version: 2, terrain: Flat(size: (9.0, 9.0), cell_size: 1.0, height: 0.0))")
+        .unwrap();
+    fs::write(path("grid.csv"), "4467999,5400000,1\n4468009,5400000,2\n4467999,5400010,3\n4468009,5400010,4").unwrap();
+    assert!(
+        run("new grid.ron --terrain grid.csv --source-crs EPSG:31468 --crs EPSG:25832 --cell-size 2").status.success()
+    );
+    ["air.jpg", "air.jgw", "air.prj", "LOTS.SHP", "my_town.obj"]
+        .iter()
+        .for_each(|name| fs::write(path(name), "theirs").unwrap());
+    let before = contents(folder.path());
+    for arguments in
+        ["town.ron air.asc", "town.ron LOTS.asc", "grid.ron grid.asc", "flat.ron out.asc", "town.ron 'my town.obj'"]
+    {
+        assert_refused(&run(&format!("export {arguments}")), "choose another name");
+    }
+    assert!(contents(folder.path()) == before);
+}
+
+#[test]
+fn other_exports_do_not_shift_a_level_and_a_rescaled_dem_is_noticed() {
+    let folder = town();
+    let (run, path) =
+        (|arguments: &str| limited(folder.path(), "-c 0", arguments), |name: &str| folder.path().join(name));
+    let level = "export town.ron level --preset godot --bounds 500100,5400100,500200,5400160 --save-settings";
+    let first = run(&format!("{level} --origin 500007,5400009")).stdout;
+    assert!(run("export town.ron out.geojson --save-settings").status.success());
+    assert!(!first.is_empty() && run(level).stdout == first);
+    assert!(run("export town.ron out.geojson --save-settings").status.success());
+    fs::copy(path("level/heightmap.exr"), path("back.exr")).unwrap();
+    assert!(run("replace-terrain town.ron --terrain back.exr --cell-size 2").status.success());
+    let scene = project::read_scene(&path("town.ron")).unwrap();
+    assert_eq!(scene.terrain.dem().unwrap().origin, Some([500_100.0, 5_400_100.0]));
+
+    assert!(run("new png.ron --terrain out.png").status.success());
+    let sidecar = fs::read_to_string(path("out.png.json")).unwrap();
+    fs::write(path("out.png.json"), sidecar.replace("500000.0", "500050.0")).unwrap();
+    assert!(String::from_utf8(run("export png.ron other.tif").stderr).unwrap().contains("the DEM has changed"));
+}
+
+#[test]
+fn pictures_of_one_name_are_both_packed() {
+    let (folder, mut scene) = (tempfile::tempdir().unwrap(), work(0).scene);
+    [scene.look.grass, scene.look.rock] = ["grass", "rock"].map(|name| {
+        let path = folder.path().join(name).join("diffuse.png");
+        fs::create_dir(path.parent().unwrap()).and_then(|()| fs::write(&path, name)).unwrap();
+        Some(path)
+    });
+    project::pack(&scene, &folder.path().join("packed.ron")).unwrap();
+    ["grass", "rock"].iter().for_each(|name| fs::remove_dir_all(folder.path().join(name)).unwrap());
+    let look = project::read_scene(&folder.path().join("packed.ron")).unwrap().look;
+    assert_eq!([look.grass, look.rock].map(|path| fs::read_to_string(path.unwrap()).unwrap()), ["grass", "rock"]);
 }
 
 #[test]

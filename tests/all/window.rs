@@ -338,3 +338,27 @@ fn a_lost_device_or_a_panic_in_the_window_keeps_the_last_edit() {
         assert_eq!(window.editor().scene(), &unsaved);
     }
 }
+
+#[test]
+fn recovered_work_finds_its_moved_terrain_and_still_yields_to_a_rival() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    write_dem(folder.path(), 4.0);
+    let text = "Scene(version: 2, terrain: Dem(files: [\"dem.tif\"]))";
+    fs::write(path("town.ron"), text).unwrap();
+    let mut window = Window::open(Some(&path("town.ron")), folder.path());
+    fs::write(path("town.ron"), format!("// Someone else's.\n{text}")).unwrap();
+    window.click("House");
+    window.click_ground(dvec2(120.0, 120.0));
+    eframe::App::on_exit(window.0.state_mut());
+    drop(window);
+    fs::rename(path("dem.tif"), path("moved.tif")).unwrap();
+
+    let mut window = Window::open(Some(&path("moved.tif")), folder.path());
+    window.click("Recover");
+    window.click("Locate…");
+    window.enter(path("moved.tif").to_str().unwrap());
+    window.keys(Modifiers::COMMAND, Key::S);
+    assert_eq!(hilltown::project::read_scene(&path("town.ron")).unwrap().len(), 1);
+    assert!(fs::read_to_string(path("town.ron.1.bak")).unwrap().contains("Someone else's"));
+}

@@ -1,7 +1,7 @@
 //! Heightmaps: their grid, their range of heights, and the files that go with them.
 
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use image::ExtendedColorType;
 use rayon::prelude::*;
@@ -90,18 +90,45 @@ impl Exporter<'_> {
     }
 
     fn write_prj(&mut self, path: &Path, crs: Option<Crs>) -> Result<()> {
-        let (Some(wkt), prj) = (crs.and_then(Crs::wkt), path.with_extension("prj")) else { return Ok(()) };
-        if std::fs::read(&prj).is_ok_and(|old| old == wkt.as_bytes()) {
+        let (wkt, old) = (crs.and_then(Crs::wkt), formats::prj_file(path));
+        if old.as_ref().and_then(|old| std::fs::read(old).ok()).as_deref() == wkt.map(str::as_bytes) {
             return Ok(());
         }
-        let sharer =
-            ["shp", "xyz", "txt"].map(|ending| path.with_extension(ending)).into_iter().find(|other| other.exists());
+        let prj = old.clone().unwrap_or(path.with_extension("prj"));
+        ensure!(
+            wkt.is_some(),
+            "has no coordinate system, but would seem to have that of {}; choose another name",
+            prj.display()
+        );
+        // A table or a GeoTIFF that has done without one so far is most likely an export of the same scene.
+        let labelled = self.built.scene.terrain.dem().filter(|dem| dem.source_crs.is_some());
+        let is_misled = |other: &PathBuf| {
+            old.is_some()
+                || !matches!(formats::extension(other).as_str(), "csv" | "tif" | "tiff")
+                || labelled.is_some() && self.outputs.refuse_source(other).is_err()
+        };
+        let sharer = formats::prj_sharers(path).into_iter().find(is_misled);
         ensure!(
             sharer.is_none(),
             "would share its .prj with {}; choose another name",
             sharer.unwrap_or_default().display()
         );
-        self.outputs.write(&prj, wkt.as_bytes())
+        self.outputs.write(&prj, wkt.unwrap_or_default().as_bytes())
+    }
+
+    /// A heightmap that was painted on since it was exported holds work that the scene does not.
+    fn keep_if_edited(&mut self, path: &Path) -> Result<()> {
+        let exported = Sidecar::of(path).ok().flatten().map(|sidecar| sidecar.checksum);
+        if exported.is_some_and(|exported| sidecar::checksum(path).is_ok_and(|now| now != exported)) {
+            let backup = crate::project::files::backup_name(path);
+            self.outputs.write(&backup, &std::fs::read(path)?)?;
+            self.warnings.push(format!(
+                "{} was changed since it was exported, and is kept as {}",
+                path.display(),
+                backup.display()
+            ));
+        }
+        Ok(())
     }
 
     /// The saved range if the ground still fits in it, or else that of the scene's own heightmap, or else a new one.
@@ -109,6 +136,9 @@ impl Exporter<'_> {
         let (preset, heights) = (self.options.preset, terrain::statistics(&self.heightmaps.heights, |_| false).0);
         // Gazebo stretches the brightest sample to its height, so it can have no room to spare.
         let is_tight = preset == Some(Preset::Gazebo);
+        if is_tight && self.options.height_range.is_some() {
+            self.warnings.push("Gazebo needs the full range of shades, so the height range is the ground's own".into());
+        }
         let asked =
             self.options.height_range.filter(|_| !is_tight).map(|range| Shades::spanning(range, preset)).transpose()?;
         let own =
@@ -141,6 +171,7 @@ impl Exporter<'_> {
 
     fn write_with_sidecar(&mut self, format: ExportFormat, path: &Path, staged: &StagedFile) -> Result<String> {
         let (grid, preset, file, width) = (self.grid, self.options.preset, staged.file(), self.grid.nodes.x as usize);
+        self.keep_if_edited(path)?;
         if self.heightmaps.heights.is_empty() {
             let (mut heights, mut filled) = (crate::memory::zeroed(grid.count())?, 0);
             self.read_bands(false, |band| {

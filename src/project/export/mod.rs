@@ -111,7 +111,8 @@ impl Built {
         let grid = heightmap_grid(&self.scene, &terrain.grid, &options).map_err(|error| error.in_file(&paths[0]))?;
         let anchor = options.preset.map(|preset| (preset.anchor(grid.extent()) * 1e6).round() / 1e6);
         let usual_origin = anchor.unwrap_or(terrain.extent().min.floor());
-        let readings = count(|format| matches!(format, GeoTiff | AsciiGrid)) + count(ExportFormat::has_sidecar).min(1);
+        let has_sidecar = count(ExportFormat::has_sidecar) > 0;
+        let readings = count(|format| matches!(format, GeoTiff | AsciiGrid)) + usize::from(has_sidecar);
         let mut exporter = Exporter {
             built: self,
             progress,
@@ -137,11 +138,13 @@ impl Built {
         let Exporter { outputs, options, origin, warnings, .. } = exporter;
         let files = paths.iter().map(std::path::absolute).collect::<std::io::Result<_>>()?;
         outputs.commit()?;
-        Ok(Exported {
-            lines,
-            warnings,
-            settings: ExportSettings { files, options: ExportOptions { origin: Some(origin.into()), ..options } },
-        })
+        let options = ExportOptions { origin: Some(origin.into()), ..options };
+        let mut heightmaps = self.scene.export.clone().unwrap_or_default().heightmaps;
+        if has_sidecar {
+            heightmaps.retain(|earlier| earlier.preset != options.preset);
+            heightmaps.push(options.clone());
+        }
+        Ok(Exported { lines, warnings, settings: ExportSettings { files, options, heightmaps } })
     }
 }
 
@@ -213,6 +216,12 @@ impl Exporter<'_> {
 
     fn write_obj(&mut self, path: &Path, staged: &StagedFile, stage: &Stage) -> Result<()> {
         let stem = obj::word(&path.file_stem().unwrap_or_default().to_string_lossy());
+        let twin = path.with_file_name(format!("{stem}.obj"));
+        ensure!(
+            twin.file_stem() == path.file_stem() || !twin.exists(),
+            "would share its .mtl with {}; choose another name",
+            twin.display()
+        );
         let (materials, folder) = (format!("{stem}.mtl"), format!("{stem}-textures"));
         self.outputs.write(&path.with_file_name(&materials), obj::materials(stage, &folder).as_bytes())?;
         for texture in &stage.textures {

@@ -58,6 +58,10 @@ impl Outputs {
     }
 
     pub fn commit(mut self) -> Result<()> {
+        // Windows does not replace a file that a spreadsheet has open, and that must show before any other is replaced.
+        for path in self.staged.iter().map(StagedFile::destination).filter(|path| path.exists()) {
+            std::fs::File::options().write(true).open(path).map_err(|cause| Error::file(path, cause))?;
+        }
         self.staged.drain(..).try_for_each(StagedFile::commit)
     }
 }
