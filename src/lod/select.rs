@@ -42,6 +42,8 @@ pub struct Selection {
 
 #[derive(Default)]
 pub struct Streamer {
+    /// While set, nodes that only cast shadows into the view are left out of date. They can cost a drag more than all that it shows.
+    pub defers_shadows: bool,
     /// With the round in which each was last used.
     cache: FxHashMap<Node, (Arc<Content>, u64)>,
     round: u64,
@@ -131,7 +133,7 @@ impl Streamer {
             }
             walk.to_split.push((bounds.distance(view.eye), node));
         }
-        walk.stale.extend((matters && is_stale).then_some(node));
+        walk.stale.extend((is_stale && (in_view || matters && !self.defers_shadows)).then_some(node));
         walk.drawn.push(Drawn { content, in_view, morph, stitch: [1; 4], skirts_m: [0.0; 4] });
     }
 

@@ -178,6 +178,7 @@ impl Worker {
 
     fn select(&mut self, built: &Built, request: &Request) -> Selection {
         let start = Instant::now();
+        self.streamer.defers_shadows = request.draft.is_some();
         let natural = request.is_natural.then(|| built.ground.natural());
         self.streamer.select(natural.as_ref().unwrap_or(&built.ground), &request.view, request.max_error_px, || {
             start.elapsed() < STREAMING_STEP
