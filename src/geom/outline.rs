@@ -31,8 +31,13 @@ pub struct Outline {
 impl Outline {
     /// The area inside an odd number of the rings, and whether their edges crossed.
     pub fn from_rings(rings: &[Ring]) -> (Self, bool) {
-        let mut rings: Vec<Ring> =
-            rings.iter().map(|ring| without_repeats(ring)).filter(|ring| ring.len() >= 3).collect();
+        // The overlay panics on what it cannot scale to integers.
+        let is_somewhere = |point: &DVec2| point.length() < 1e12;
+        let mut rings: Vec<Ring> = rings
+            .iter()
+            .map(|ring| without_repeats(ring))
+            .filter(|ring| ring.len() >= 3 && ring.iter().all(is_somewhere))
+            .collect();
         let crossed = has_crossing(&rings);
         let polygons = match rings.as_mut_slice() {
             [] => Vec::new(),

@@ -101,6 +101,8 @@ impl<'a> Source<'a> {
             edge.iter().all(|point| point.is_finite()),
             "covers too much of the Earth for one projection; give bounds to crop it to"
         );
+        let farthest_m = edge.iter().map(|point| point.abs().max_element()).fold(0.0, f64::max);
+        ensure!(farthest_m <= Grid::MAX_COORDINATE_M, "the terrain lies over 100,000 km from the origin");
         let step = |axis: DVec2| place(samples.centre() + axis).distance(place(samples.centre()));
         Ok(Self {
             raster,

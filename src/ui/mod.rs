@@ -31,6 +31,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use eframe::egui;
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 use crate::editor::{Editor, ToolKind};
 use crate::project::{Assets, Job, Latest};
@@ -88,7 +89,7 @@ pub fn run(file: Option<PathBuf>) -> Result<()> {
     let launch = Launch {
         device_loss: device_loss.clone(),
         file,
-        memory: dirs::config_dir().map(|folder| folder.join("hilltown")),
+        memory: choose_native_strategy().ok().map(|folders| folders.config_dir().join("hilltown")),
         system_dialogs: true,
     };
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).map_err(Error::invalid)?;

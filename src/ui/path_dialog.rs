@@ -125,7 +125,7 @@ impl PathDialog {
 
     fn typed(&self) -> PathBuf {
         let text = self.text.trim().trim_matches('"');
-        let in_home = text.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+        let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         in_home.unwrap_or_else(|| self.folder.join(text))
     }
 

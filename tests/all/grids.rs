@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::{DVec2, dvec2};
 use hilltown::formats::{self, DemFile};
 use hilltown::project::Project;
-use hilltown::scene::{Dem, HeightUnit};
+use hilltown::scene::{Dem, HeightUnit, TerrainSource};
 use hilltown::{Progress, Result};
 
 use crate::support::*;
@@ -156,4 +156,14 @@ fn a_raw_file_reads_alike_in_either_byte_order() {
     let big = read(folder.path(), "b.raw", samples().flat_map(u16::to_be_bytes).collect::<Vec<_>>()).unwrap();
     assert_eq!((little.raster.heights[0], &little.raster.heights), (22_464.0, &big.raster.heights));
     assert!(big.notes.iter().any(|note| note.contains("big-endian")));
+}
+
+#[test]
+fn a_world_file_that_leaves_the_earth_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    image::GrayImage::from_fn(4, 4, |x, _| [x as u8].into()).save(folder.path().join("a.png")).unwrap();
+    fs::write(folder.path().join("a.pgw"), "40\n0\n6\n-10\n50000\n54E240\n").unwrap();
+    let dem = Dem { files: vec![folder.path().join("a.png")], height_range: Some([0.0, 9.0]), ..Dem::default() };
+    let refusal = Project::new(TerrainSource::Dem(dem), &Progress::default()).err().unwrap();
+    assert!(refusal.to_string().contains("over 100,000 km"), "{refusal}");
 }

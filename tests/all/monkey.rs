@@ -70,6 +70,11 @@ fn random_actions_never_panic_and_undoing_them_all_restores_the_scene() {
         scatter.fill(&mut project.scene, 12);
         let corner = project.terrain.extent().min;
         (1..=12).for_each(|id| project.scene.change(id, |feature| feature.move_points(|point| point - corner)));
+        // A file can hold features that cannot be built, and they can be selected like any other.
+        if seed % 2 == 0 {
+            project.scene.add(road(&[(50.0, 50.0), (1e300, 0.0)]));
+            project.scene.add(house(90.0, 90.0, 1e15, 10.0, hilltown::scene::Fit::Flatten));
+        }
         project.scene.terrain = hilltown::scene::TerrainSource::Hills {
             size: (SIDE_M, SIDE_M),
             cell_size: 3.0,
