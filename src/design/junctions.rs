@@ -88,7 +88,8 @@ pub fn frontage(scene: &Scene, ground: &Ground, at: DVec2, radius_m: f64) -> Opt
 
 /// Gives road `id` a shared point with every road on the ground that it touches or crosses inside `rect`.
 pub fn connect(scene: &mut Scene, ground: &Ground, id: FeatureId, rect: Rect) {
-    let Some(mut road) = scene.road(id).filter(|road| !road.driveway).cloned() else { return };
+    let is_sound = scene.get(id).is_some_and(|feature| feature.check().is_ok());
+    let Some(mut road) = scene.road(id).filter(|road| is_sound && !road.driveway).cloned() else { return };
     let (ours, mut our_new) = (pieces(&road, rect), Vec::new());
     let mut others: Vec<FeatureId> =
         ours.iter().flat_map(|(_, piece)| roads_near(scene, ground, Rect::of(*piece))).map(|(id, _)| id).collect();

@@ -69,7 +69,9 @@ impl Camera {
 
     /// Moves, without turning, until a rectangle of ground fills the view.
     pub fn frame(&mut self, rect: Rect, terrain: &Terrain) {
-        let rect = rect.grown(15.0);
+        // A feature that cannot be built may lie anywhere.
+        let around = terrain.extent().grown(terrain.extent().size().max_element());
+        let rect = Rect { min: around.clamp(rect.min), max: around.clamp(rect.max) }.grown(15.0);
         // From a level view, the only place that shows it all is under the ground.
         self.pitch = if self.pitch > -0.25 { OVERVIEW_PITCH } else { self.pitch };
         self.mount = if self.is_plan() { Mount::Plan { level: terrain.height(rect.centre()) } } else { Mount::Free };

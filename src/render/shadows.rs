@@ -57,7 +57,7 @@ pub fn maps(view: &View, nearest: Aabb, sun: DVec3, effort: &Effort) -> Vec<Shad
                 (view.size_px.length() / 2.0 / view.focal_px(), in_steps(nearest.distance(view.eye)) / 1.25);
             let (start, end) = (clear_m + 9.0, clear_m * (2.0 + effort.cascades as f64) + effort.shadow_m);
             // From the air, all that is in view is about equally far.
-            let count = ((end / start).log(3.5).ceil() as usize).min(effort.cascades);
+            let count = ((end / start).log(3.5).ceil() as usize).clamp(1, effort.cascades);
             let split = |i: usize| {
                 if i == 0 { clear_m * 0.7 } else { start * (end / start).powf(i as f64 / count as f64) }
             };

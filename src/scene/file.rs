@@ -104,6 +104,9 @@ impl Scene {
         if let Some(index) = document.strokes.iter().position(|stroke| !stroke.is_sound()) {
             return Err(Error::invalid(format!("stroke {}: its radius, height or points are out of range", index + 1)));
         }
+        // A scene that differs from itself would be rebuilt without end.
+        let kept = (document.viewpoints.clone(), document.export.clone());
+        ensure!(kept.0 == document.viewpoints && kept.1 == document.export, "a viewpoint or the export holds a NaN");
         let mut scene = Self {
             earthworks: document.earthworks,
             strokes: Arc::new(document.strokes),

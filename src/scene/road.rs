@@ -137,6 +137,7 @@ impl RoadClass {
 
 impl Road {
     pub const WIDTHS_M: RangeInclusive<f64> = 0.5..=100.0;
+    pub const LONGEST_M: f64 = 500_000.0;
     pub const GRADES_PERCENT: RangeInclusive<f64> = 0.5..=100.0;
     pub const SMOOTHINGS_M: RangeInclusive<f64> = 1.0..=200.0;
 
@@ -198,7 +199,7 @@ impl Road {
         within(
             "length",
             self.spans().map(|[a, b]| a.distance(b)).sum::<f64>() + 0.0,
-            0.1..=if self.driveway { 500.0 } else { 500_000.0 },
+            0.1..=if self.driveway { 500.0 } else { Self::LONGEST_M },
         )?;
         self.points
             .iter()

@@ -96,7 +96,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, id: FeatureId) {
         .problems_of(id)
         .take(5)
         .for_each(|problem| _ = ui.colored_label(ui.visuals().warn_fg_color, widgets::sentence(&problem.trouble)));
-    if after != before || chosen_fit.is_some() {
+    // A feature that holds a NaN differs even from its own copy.
+    if after != before && before == before.clone() || chosen_fit.is_some() {
         let (ids, step) = (
             ids.clone(),
             format!("Change {}", if is_alone { after.noun().into() } else { widgets::count(ids.len(), "object") }),

@@ -275,6 +275,13 @@ fn hostile_files_are_refused_within_two_gibibytes_and_ten_seconds_of_work() {
         ("nodes.osm.gz", endless(r#"<node id="1" lat="48.754" lon="9.001"/>"#), "nodes.osm.gz"),
         ("deep.ron", scene(&"(".repeat(200_000)), "line 1"),
         ("nan.ron", scene("Flat(size: (NaN, 9.0), cell_size: 1.0, height: 0.0)"), "samples"),
+        (
+            "view.ron",
+            scene(
+                r#"Flat(size: (9.0, 9.0), cell_size: 1.0, height: 0.0), viewpoints: [(name: "", eye: (0.0, 0.0, 0.0), yaw: NaN, pitch: 0.0)]"#,
+            ),
+            "NaN",
+        ),
         ("large.ron", scene("Flat(size: (30000.0, 30000.0), cell_size: 1.0, height: 0.0)"), "more memory"),
         ("vast.ron", scene("Hills(size: (1e9, 1e9), cell_size: 1.0, relief: 9.0, seed: 1)"), "limit"),
     ];

@@ -362,3 +362,25 @@ fn recovered_work_finds_its_moved_terrain_and_still_yields_to_a_rival() {
     assert_eq!(hilltown::project::read_scene(&path("town.ron")).unwrap().len(), 1);
     assert!(fs::read_to_string(path("town.ron.1.bak")).unwrap().contains("Someone else's"));
 }
+
+#[test]
+fn features_that_cannot_be_built_can_be_selected_framed_and_deleted() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut scene = project(4.0, rolling).scene;
+    for wild in [1e300, 1e15, 9e7, f64::NAN, f64::INFINITY] {
+        scene.add(hilltown::scene::Road { curved: true, ..road(&[(50.0, 50.0), (wild, 0.0), (9.0, 9.0)]) });
+        scene.add(house(90.0, 90.0, wild, 10.0, Fit::Flatten));
+    }
+    hilltown::project::save(&scene, &folder.path().join("town.ron")).unwrap();
+    let mut window = Window::open(Some(&folder.path().join("town.ron")), folder.path());
+    window.0.set_size(egui::vec2(800.0, 500.0));
+    for id in 1..=10 {
+        window.click(&format!("{} {id}", ["House", "Road"][id % 2]));
+        [Key::F, Key::R, Key::ArrowUp, Key::X, Key::Escape, Key::V].into_iter().for_each(|key| window.0.key_press(key));
+        window.settle();
+        assert!(window.editor().camera.eye.length() < 1e4 && window.editor().live().fault().is_none(), "{id}");
+    }
+    [Key::A, Key::D, Key::A].into_iter().for_each(|key| window.keys(Modifiers::COMMAND, key));
+    window.keys(Modifiers::NONE, Key::Delete);
+    assert!(window.editor().scene().is_empty());
+}

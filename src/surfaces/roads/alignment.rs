@@ -61,14 +61,14 @@ pub fn set_out(plan: &Plan) -> Option<(Vec<Station>, Pins)> {
 /// The path of a road from one of its points to the next, before any bend is rounded.
 pub fn trace_span(road: &Road, span: usize) -> Vec<DVec2> {
     let ends = [road.points[span].at(), road.points[span + 1].at()];
-    if !road.curved || ends[0] == ends[1] {
+    let beyond = [span.wrapping_sub(1), span + 2].map(|index| road.points.get(index).map(|point| point.at()));
+    // The editor also traces roads that cannot be built, whose curve might have no end.
+    let is_sound = beyond.iter().flatten().chain(&ends).all(|point| point.distance(ends[0]) <= Road::LONGEST_M);
+    if !road.curved || ends[0] == ends[1] || !is_sound {
         return ends.to_vec();
     }
     let mut line = Line::default();
-    line.curve_through(
-        &ends,
-        [span.wrapping_sub(1), span + 2].map(|index| road.points.get(index).map(|point| point.at())),
-    );
+    line.curve_through(&ends, beyond);
     line.stations.iter().map(|station| station.at).collect()
 }
 
